@@ -1,0 +1,102 @@
+# Everything is built under $(BUILD). Sources are found by folder, so a new file needs no line here.
+#   make demo | test | referee | lint | sanitize | bench | docs | format | clean
+
+BUILD ?= build
+CFLAGS ?= -O2 -g1
+LIBRARIES := yaml-0.1 lua5.4 libpcre2-8 libxxhash liblz4 jansson stb
+EMBREE := $(if $(wildcard /usr/include/embree4),embree4,embree3)
+
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla -Wno-missing-field-initializers
+# No contraction: results must not depend on which multiplications the compiler chooses to fuse.
+LANGUAGE := -std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread
+INCLUDES := -Iinclude -Isrc -I. $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
+LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -l$(EMBREE) -lm -pthread
+
+ifeq ($(shell uname -m),x86_64)
+FLAGS_avx2 := -mavx2 -mbmi2
+FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl
+endif
+
+find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %_simd.c,$(1))) \
+	$(foreach level,baseline avx2 avx512,$(patsubst %.c,$(BUILD)/obj/%.$(level).o,$(filter %_simd.c,$(1))))
+
+CLI_SOURCES := $(call find,src/cli,*.c)
+NODE_SOURCES := $(call find,nodes,*.c)
+LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(call find,src engine,*.c)) $(NODE_SOURCES)
+HEADERS := $(call find,include src engine nodes,*.h)
+TEMPLATES := $(call find,graphs/templates,*.yaml)
+SUPPORT_SOURCES := $(call find,tests/support,*.c)
+TESTS := $(patsubst %.c,$(BUILD)/%,$(call find,tests,*_test.c))
+BENCHES := $(patsubst %.c,$(BUILD)/%,$(call find,tests/bench,*.c))
+LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o
+
+.PHONY: all demo test tests referee lint sanitize bench docs format clean FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/plush
+
+$(BUILD)/plush: $(call objects,$(CLI_SOURCES)) $(BUILD)/libplush.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/libplush.a: $(LIB_OBJECTS)
+	@rm -f $@ && $(AR) rcsT $@ $^
+
+# Rewrites a file only if its text changes, so that what depends on it is not rebuilt for nothing.
+update = mkdir -p $(@D) && $(1) >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/flags: FORCE
+	@$(call update,{ echo '$(COMPILE)'; $(CC) --version; pkg-config --modversion $(LIBRARIES); })
+
+$(BUILD)/catalog.c: $(BUILD)/flags FORCE
+	@$(call update,scripts/catalog.sh $(BUILD)/flags $(LIB_SOURCES) $(HEADERS) $(TEMPLATES))
+
+$(BUILD)/catalog.o: $(BUILD)/catalog.c
+	$(COMPILE) -c $< -o $@
+
+define object_rule
+$$(BUILD)/obj/%$(1).o: %.c $$(BUILD)/flags
+	@mkdir -p $$(@D) && echo "  CC $$<$(1)" && $$(COMPILE) $(2) -c $$< -o $$@
+endef
+$(eval $(call object_rule,,))
+$(foreach level,baseline avx2 avx512,$(eval $(call object_rule,.$(level),-DSIMD_SUFFIX=$(level) $(FLAGS_$(level)))))
+
+$(BUILD)/support.a: $(call objects,$(SUPPORT_SOURCES))
+	@rm -f $@ && $(AR) rcsT $@ $^
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/support.a $(BUILD)/libplush.a
+	@mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
+
+tests: $(BUILD)/plush $(TESTS)
+
+test: tests
+	@PLUSH=$(abspath $(BUILD)/plush) tests/run.sh $(TESTS)
+
+referee: $(BUILD)/plush
+	@PLUSH=$(abspath $(BUILD)/plush) tests/referee/run.sh
+
+sanitize:
+	@$(MAKE) BUILD=$(BUILD)/sanitize test \
+		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+
+bench: $(BUILD)/plush $(BENCHES)
+	@BUILD=$(abspath $(BUILD)) tests/bench/run.sh $(ONLY)
+
+demo: $(BUILD)/plush
+	$(BUILD)/plush run graphs/shots/rabbit_run.yaml --out out/demo
+
+docs: $(BUILD)/plush
+	$(BUILD)/plush nodes --markdown >docs/nodes.md
+
+lint:
+	@scripts/lint.sh $(LANGUAGE) $(INCLUDES)
+
+format:
+	@clang-format -i $(call find,include src engine nodes tests,*.[ch])
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(call find,$(BUILD)/obj,*.d)

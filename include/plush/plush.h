@@ -1,0 +1,8 @@
+// Everything that a program needs to embed plush.
+#ifndef PLUSH_H
+#define PLUSH_H
+
+#include "plush/graph.h"
+#include "plush/run.h"
+
+#endif

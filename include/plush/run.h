@@ -1,0 +1,91 @@
+// Cooking graphs.
+#ifndef PLUSH_RUN_H
+#define PLUSH_RUN_H
+
+#include "plush/graph.h"
+
+// Threads, and a cache in memory and on disk, that all graphs run on it share. Use it from one thread at a time.
+typedef struct PlushEngine PlushEngine;
+
+typedef struct {
+    size_t done, total;  // Output frames.
+    double seconds;      // Since the run began.
+    double seconds_left; // Negative while unknown.
+    const char *node;    // The latest to start cooking.
+    double frame;
+} PlushProgress;
+
+// All zero is the default. The callbacks are called one at a time, from any thread.
+typedef struct {
+    const char *cache; // NULL: PLUSH_CACHE, or .plush.
+    int threads;       // 0: one for each core.
+    uint64_t memory;   // Bytes of values to keep for reuse. 0: a quarter of the machine's memory.
+    void (*on_message)(void *context, const char *text); // An error or a warning, ready to print.
+    void (*on_progress)(void *context, const PlushProgress *progress);
+    void *context;
+} PlushEngineOptions;
+
+PLUSH_API PlushEngine *plush_engine_create(const PlushEngineOptions *options, PlushError *error);
+PLUSH_API void plush_engine_destroy(PlushEngine *engine);
+// Stops this run and all later ones, keeping what has finished. Safe in a signal handler.
+PLUSH_API void plush_engine_interrupt(PlushEngine *engine);
+
+// All zero but for `graph` is the default.
+typedef struct {
+    const PlushGraph *graph;
+    const char *const *nodes; // None: every node that writes or checks.
+    size_t node_count;
+    bool has_frames; // Otherwise the graph's.
+    double first, last;
+    const char *out; // NULL: "out".
+    bool dry;        // Cooks nothing, and says what would cook.
+    bool verify;     // Recooks everything, and fails a node whose result differs from the cache's.
+    bool trace;      // Keeps the time of each cook, for plush_report_trace.
+} PlushRunOptions;
+
+typedef enum {
+    PLUSH_NODE_OK,
+    PLUSH_NODE_FAILED,
+    PLUSH_NODE_BLOCKED,
+    PLUSH_NODE_WILL_COOK, // These two come only from a dry run.
+    PLUSH_NODE_MAY_COOK,
+} PlushNodeStatus;
+
+typedef struct {
+    const char *path, *type;
+    PlushNodeStatus status;
+    size_t cooked, reused; // Frames. A node that does not vary in time counts one.
+    double seconds;        // Wall time during which any of its frames was cooking.
+    uint64_t bytes;        // Its largest result.
+    const char *error;     // The cause, if it failed.
+    double frame;          // Where it failed.
+} PlushNodeReport;
+
+typedef struct PlushTrace PlushTrace;
+
+typedef struct {
+    PlushStatus status;
+    double seconds;
+    const char *messages; // Every error and warning, ready to print.
+    const PlushNodeReport *nodes;
+    size_t node_count;
+    const char *const *files; // What the writers wrote, or found up to date.
+    size_t file_count;
+    const PlushTrace *trace;
+} PlushReport;
+
+// Runs the graphs side by side, keeping failures apart, and returns a report for each. Call it under a guard.
+PLUSH_API const PlushReport *plush_run(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs,
+                                       size_t count);
+// The value of NODE or NODE.OUTPUT, which lasts as long as the arena. NULL on failure: the report says why.
+PLUSH_API const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const PlushGraph *graph,
+                                           const char *node, double frame, PlushReport *report);
+
+// The report as --report writes it.
+PLUSH_API PlushData plush_report_data(PlushArena *arena, const PlushReport *report);
+// The cooks as Chrome's trace events.
+PLUSH_API PlushData plush_report_trace(PlushArena *arena, const PlushReport *report);
+// Parts, counts, bounds, attributes and digest, as `plush inspect --json` prints them.
+PLUSH_API PlushData plush_value_describe(PlushArena *arena, const PlushValue *value);
+
+#endif
