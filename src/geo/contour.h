@@ -1,0 +1,8 @@
+// From a volume to a mesh.
+#pragma once
+
+#include "value/volume.h"
+
+// The surface on which a scalar volume equals `level`, facing the higher values: closed, manifold and nearly all
+// quads. `level` must lie strictly between the background and its negative.
+PlushPart contour_volume(PlushArena *arena, const Volume *volume, float level, const char *name);
