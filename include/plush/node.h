@@ -51,6 +51,8 @@ typedef struct {
 
 // One of the ramp's numbers at `at`. The end keys hold; a smooth ramp never overshoots; an empty one gives 0.
 PLUSH_API double plush_ramp_at(const PlushRamp *ramp, double at, size_t component);
+// A ramp from plain data, {keys: {AT: VALUE}, interp, cycle}: how one arrives inside a list, a record or data.
+PLUSH_API bool plush_ramp_read(PlushArena *arena, const PlushData *data, PlushRamp *ramp, PlushError *error);
 
 // `value` everywhere or, if `attribute` is not NULL, `value` times that point attribute.
 typedef struct {

@@ -1,0 +1,232 @@
+#include "base/csv.h"
+
+#include "base/encoding.h"
+#include "base/list.h"
+#include "base/map.h"
+#include "base/number.h"
+#include "base/text.h"
+
+#include <ctype.h>
+
+enum { SNIFFED_ROWS = 50, MAX_CELLS = 20000000 };
+
+static const char no_break_space[] = "\xC2\xA0";
+
+typedef LIST(CsvCell) Row;
+typedef LIST(Row) Rows;
+
+typedef struct {
+    PlushArena *arena;
+    const char *at, *line_start;
+    int line;
+    char separator;
+} Reader;
+
+static const char *trimmed(PlushArena *arena, const char *begin, const char *end)
+{
+    for (;;) {
+        bool long_enough = end - begin >= 2;
+        if (begin < end && (*begin == ' ' || *begin == '\t'))
+            begin++;
+        else if (begin < end && (end[-1] == ' ' || end[-1] == '\t'))
+            end--;
+        else if (long_enough && memcmp(begin, no_break_space, 2) == 0)
+            begin += 2;
+        else if (long_enough && memcmp(end - 2, no_break_space, 2) == 0)
+            end -= 2;
+        else
+            return begin == end ? "" : string_copy_n(arena, begin, (size_t)(end - begin));
+    }
+}
+
+static void read_line_end(Reader *reader)
+{
+    reader->line++;
+    reader->line_start = reader->at + 1;
+}
+
+// False if a quote is never closed.
+static bool read_cell(Reader *reader, CsvCell *cell)
+{
+    while (*reader->at == ' ')
+        reader->at++;
+    *cell = (CsvCell){"", reader->line, (int)(reader->at - reader->line_start) + 1};
+    Text text = {reader->arena};
+    if (*reader->at == '"') {
+        for (reader->at++; *reader->at != '"' || *++reader->at == '"'; reader->at++) {
+            if (!*reader->at)
+                return false;
+            if (*reader->at == '\n')
+                read_line_end(reader);
+            text_add(&text, reader->at, 1);
+        }
+    }
+    const char *rest = reader->at;
+    reader->at += strcspn(rest, (const char[]){reader->separator, '\n', '\0'});
+    if (text.size == 0) {
+        cell->text = trimmed(reader->arena, rest, reader->at);
+    } else {
+        text_add(&text, rest, (size_t)(reader->at - rest));
+        cell->text = trimmed(reader->arena, text.bytes, text.bytes + text.size);
+    }
+    return true;
+}
+
+static size_t filled_count(const Row *row)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < row->count; i++)
+        count += row->items[i].text[0] != '\0';
+    return count;
+}
+
+// Reads the rows that hold something, up to `limit`. On failure `unclosed` is the cell whose quote is never closed.
+static bool read_rows(PlushArena *arena, const char *text, char separator, size_t limit, Rows *rows, CsvCell *unclosed)
+{
+    Reader reader = {arena, text, text, 1, separator};
+    while (*reader.at && rows->count < limit) {
+        Row row = {0};
+        bool remark = string_starts(reader.at, "# ") || (reader.line == 1 && string_starts(reader.at, "sep="));
+        for (bool more = !remark; more; reader.at += more) {
+            if (!read_cell(&reader, unclosed))
+                return false;
+            LIST_PUSH(arena, &row, *unclosed);
+            more = *reader.at == separator;
+        }
+        reader.at += strcspn(reader.at, "\n");
+        if (*reader.at) {
+            read_line_end(&reader);
+            reader.at++;
+        }
+        if (filled_count(&row))
+            LIST_PUSH(arena, rows, row);
+    }
+    return true;
+}
+
+// A title fills one cell, or is narrower than the two rows below it.
+static size_t find_header(const Rows *rows)
+{
+    for (size_t i = 0; i < rows->count && i < SNIFFED_ROWS; i++) {
+        const Row *row = &rows->items[i];
+        bool narrow = i + 2 < rows->count && row->count < filled_count(&row[1]) && row[1].count == row[2].count;
+        if (filled_count(row) > 1 && !narrow)
+            return i;
+    }
+    return 0;
+}
+
+// The separator under which most rows are as wide as the header; then the one that gives most columns.
+static char find_separator(PlushArena *arena, const char *text)
+{
+    char best = ',';
+    size_t best_rows = 0, best_width = 0;
+    for (const char *separator = ";\t,|"; *separator; separator++) {
+        Rows rows = {0};
+        CsvCell unclosed;
+        read_rows(arena, text, *separator, SNIFFED_ROWS, &rows, &unclosed);
+        size_t header = find_header(&rows), width = rows.count ? rows.items[header].count : 0, agreeing = 0;
+        for (size_t i = header; i < rows.count; i++)
+            agreeing += rows.items[i].count <= width && rows.items[i].count > 1;
+        if (agreeing > best_rows || (agreeing && agreeing == best_rows && width > best_width)) {
+            best = *separator;
+            best_rows = agreeing;
+            best_width = width;
+        }
+    }
+    return best;
+}
+
+static bool blame(Csv *csv, const CsvCell *cell)
+{
+    csv->line = cell->line;
+    csv->column = cell->column;
+    return false;
+}
+
+// Keeps the columns that have a name, and sets `kept` to where each column of the file goes, or to -1.
+static bool take_header(PlushArena *arena, const Row *row, int *kept, Csv *csv, PlushError *error)
+{
+    CsvCell *header = PLUSH_NEW(arena, CsvCell, row->count);
+    const char **names = PLUSH_NEW(arena, const char *, row->count);
+    Map seen = {0};
+    for (size_t i = 0; i < row->count; i++) {
+        kept[i] = row->items[i].text[0] ? (int)csv->column_count++ : -1;
+        if (kept[i] < 0)
+            continue;
+        header[kept[i]] = row->items[i];
+        names[kept[i]] = csv_name(arena, row->items[i].text);
+        void **slot = map_slot_name(arena, &seen, names[kept[i]]);
+        if (*slot) {
+            plush_error_set(error, "two columns are called '%s'", row->items[i].text);
+            return blame(csv, &row->items[i]);
+        }
+        *slot = header;
+    }
+    csv->header = header;
+    csv->names = names;
+    return true;
+}
+
+static bool take_table(PlushArena *arena, const Row *rows, size_t count, Csv *csv, PlushError *error)
+{
+    int *kept = PLUSH_NEW(arena, int, rows[0].count);
+    if (!take_header(arena, &rows[0], kept, csv, error))
+        return false;
+    csv->row_count = count - 1;
+    if (csv->row_count * csv->column_count > MAX_CELLS)
+        return plush_error_set(error, "the table has over %d cells", MAX_CELLS);
+    CsvCell *cells = PLUSH_NEW(arena, CsvCell, csv->row_count * csv->column_count);
+    csv->cells = cells;
+    for (const Row *row = rows + 1; row < rows + count; row++, cells += csv->column_count) {
+        for (size_t i = 0; i < csv->column_count; i++)
+            cells[i] = (CsvCell){"", row->items[0].line, 1};
+        for (size_t i = 0; i < row->count; i++) {
+            if (i < rows[0].count && kept[i] >= 0) {
+                cells[kept[i]] = row->items[i];
+            } else if (i >= rows[0].count && row->items[i].text[0]) {
+                plush_error_set(error, "this row has %zu cells and the header has %zu: quote a cell that holds '%c'",
+                                row->count, rows[0].count, csv->separator);
+                return blame(csv, &row->items[i]);
+            }
+        }
+    }
+    return true;
+}
+
+bool csv_parse(PlushArena *arena, const char *bytes, size_t size, Csv *csv, PlushError *error)
+{
+    Decoded decoded;
+    bool readable = encoding_decode(arena, bytes, size, &decoded, error);
+    *csv = (Csv){.text = decoded.text, .line = 1, .column = 1};
+    if (!readable)
+        return blame(csv, &(CsvCell){"", decoded.line, decoded.column});
+    csv->separator = find_separator(arena, csv->text);
+    Rows rows = {0};
+    CsvCell unclosed;
+    if (!read_rows(arena, csv->text, csv->separator, SIZE_MAX, &rows, &unclosed)) {
+        plush_error_set(error, "this quote is never closed");
+        return blame(csv, &unclosed);
+    }
+    if (rows.count == 0)
+        return plush_error_set(error, "the table is empty");
+    size_t header = find_header(&rows);
+    return take_table(arena, rows.items + header, rows.count - header, csv, error);
+}
+
+const char *csv_name(PlushArena *arena, const char *header)
+{
+    char *name = string_copy(arena, header);
+    for (char *c = name; *c; c++)
+        *c = *c == ' ' || *c == '-' ? '_' : (char)tolower((unsigned char)*c);
+    return name;
+}
+
+bool csv_number(char separator, const char *text, double *number)
+{
+    const char *comma = strchr(text, ',');
+    if (!comma)
+        return number_parse(text, number);
+    bool could_be_thousands = strlen(comma + 1) == 3 && text[*text == '-'] != '0';
+    return !(separator == ',' && could_be_thousands) && number_parse_comma(text, number);
+}
