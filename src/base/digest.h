@@ -1,7 +1,10 @@
 // Digests of content.
 #pragma once
 
+#include "base/simd.h"
 #include "plush/data.h"
+
+SIMD_DECLARE(PlushDigest, digest_kernel, (const void *bytes, size_t size));
 
 PlushDigest digest_bytes(const void *bytes, size_t size);
 

@@ -24,6 +24,8 @@ const char *test_write(const char *name, const char *text);
 const char *test_write_bytes(const char *name, const void *bytes, size_t size);
 // A file there, followed by a NUL; NULL if it is absent. `size` may be NULL.
 const char *test_read(const char *name, size_t *size);
+// Removes a file or a folder there.
+void test_remove(const char *name);
 // An absolute path in the checkout.
 const char *test_project_path(const char *name);
 // A path under ../shared, or PLUSH_SHARED. If it is absent, says so and skips the test.

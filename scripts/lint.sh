@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Runs the linters on FILES, or on everything. The arguments are the compiler's flags.
+set -uo pipefail
+
+if [[ -n ${FILES:-} ]]; then read -ra files <<<"$FILES"; else mapfile -t files < <(git ls-files -co --exclude-standard); fi
+status=0
+
+# each PATTERN BATCH COMMAND...: runs the command on the matching files, that many at a time.
+each() {
+    printf '%s\n' "${files[@]}" | { grep -E "$1" || true; } | xargs -r -d '\n' -n "$2" -P "$(nproc)" "${@:3}" || status=1
+}
+
+# forbid FOLDER FLOORS: nothing in the folder may include a header from those floors.
+forbid() {
+    if git grep -nE "#include \"($2)/" -- "$1"; then
+        echo "lint: includes point down only" >&2
+        status=1
+    fi
+}
+
+flags=$(mktemp)
+trap 'rm -f "$flags"' EXIT
+printf '%s\n' "$@" >"$flags"
+
+each '\.[ch]$' 100 clang-format --dry-run -Werror
+each '\.lua$' 100 luacheck --quiet
+each '\.sh$|^\.ci/run$' 100 shellcheck
+# shellcheck disable=SC2016 # The inner shell expands them.
+each '\.c$' 8 bash -c 'set -o pipefail; mapfile -t flags <"$0"
+    clang-tidy --quiet "$@" -- "${flags[@]}" 2>&1 | { grep -v "warnings\? generated" || true; }' "$flags"
+
+algorithms='sim|anim|formats|render'
+forbid src/base "value|geo|lua|$algorithms|engine|nodes|cli"
+forbid src/value "geo|lua|$algorithms|engine|nodes|cli"
+forbid src/geo "lua|$algorithms|engine|nodes|cli"
+forbid src 'engine|nodes'
+forbid src/cli "base|value|geo|lua|$algorithms"
+forbid engine "geo|$algorithms|nodes|cli"
+forbid nodes 'engine|cli'
+exit $status

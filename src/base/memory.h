@@ -1,0 +1,27 @@
+// The only source of memory, under arenas and buffers. Large blocks are recycled, since touching fresh pages costs
+// more than most of what is done with them.
+#pragma once
+
+#include "plush/base.h"
+
+enum { MEMORY_ALIGNMENT = 64 };
+
+// Address checking needs each allocation to be its own.
+#if defined(__SANITIZE_ADDRESS__)
+#define MEMORY_CHECKED 1
+#elif defined(__has_feature)
+#define MEMORY_CHECKED __has_feature(address_sanitizer)
+#else
+#define MEMORY_CHECKED 0
+#endif
+
+// NULL if the machine cannot hold it.
+void *memory_try(size_t size);
+// Raises instead.
+void *memory_take(size_t size);
+_Noreturn void memory_exhausted(size_t size);
+// `size` is what was asked for.
+void memory_give(void *block, size_t size);
+// count * size. Raises if that is beyond any machine.
+size_t memory_size(size_t count, size_t size);
+uint64_t memory_installed(void);

@@ -1,0 +1,14 @@
+// What the value floor knows of parts beyond the public header.
+#pragma once
+
+#include "plush/value.h"
+#include "value/buffer.h"
+
+enum { TYPE_COUNT = PLUSH_TYPE_TEXT + 1, DOMAIN_COUNT = PLUSH_ON_PART + 1 };
+
+Scalar type_scalar(PlushType type);
+// Adds or replaces an attribute of `count` unfilled items, and returns them.
+void *part_new_raw(PlushArena *arena, PlushPart *part, const char *name, PlushDomain domain, PlushType type,
+                   size_t count);
+// "point", "corner", "face", "curve", "tet" or "item".
+const char *part_element_name(const PlushPart *part, PlushDomain domain);
