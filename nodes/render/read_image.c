@@ -1,0 +1,24 @@
+// Reads a picture.
+
+#include "formats/image/image_file.h"
+#include "plush/node.h"
+
+struct PlushParams {
+    const char *file;
+};
+
+static bool cook(PlushCook *cook, const PlushParams *params)
+{
+    PlushPart part;
+    if (!image_read(plush_scratch(cook), plush_files(cook), params->file, &part, plush_error(cook)))
+        return false;
+    plush_value_add(plush_scratch(cook), plush_output(cook, "out"), &part);
+    return true;
+}
+
+PLUSH_NODE(read_image) = {
+    .doc = "Reads a PNG or JPEG file.",
+    .outputs = {{"out", PLUSH_IMAGE, "One part, named after the file, in linear colour."}},
+    .params = {PLUSH_PATH(file, .required = true, .doc = "The picture, taken to be sRGB.")},
+    .cook = cook,
+};

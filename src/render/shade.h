@@ -1,0 +1,30 @@
+// The light that comes back along a ray: a warm key, a rim from behind, and the sky.
+#pragma once
+
+#include "render/scene.h"
+
+typedef struct {
+    Vec2 light;     // Degrees: round from the camera towards its right, and up from level.
+    float softness; // Degrees: the key light's radius.
+    Vec3 sky, horizon, ground;
+    bool has_ground;
+} Stage;
+
+#define STAGE_DEFAULT                                                                                                  \
+    ((Stage){{-40, 45}, 7, {0.42F, 0.53F, 0.68F}, {0.74F, 0.76F, 0.78F}, {0.58F, 0.56F, 0.53F}, .has_ground = true})
+
+// A stage, set up in a scene's space.
+typedef struct {
+    const Scene *scene;
+    Stage stage;
+    Mat3 key; // z points at the light.
+    float key_radius;
+    Vec3 rim;
+    float ground_height;
+    Vec3 ground_exposure; // Undoes the light on open ground, so that it shows the stage's colour.
+} Lighting;
+
+Lighting lighting_create(const Scene *scene, const Stage *stage, const Camera *camera);
+
+// `key` and `sky` are points in the unit disc, which pick the shadow rays. The result is linear and unbounded.
+Vec3 shade_ray(const Lighting *lighting, SceneRay ray, Vec2 key, Vec2 sky);
