@@ -12,5 +12,5 @@ typedef struct {
 float noise_value(Noise noise, Vec3 place);
 // Three independent values.
 Vec3 noise_vector(Noise noise, Vec3 place);
-// The curl of noise_vector: swirls with no sources or sinks.
+// A quarter of the curl of noise_vector: swirls with no sources or sinks.
 Vec3 noise_curl(Noise noise, Vec3 place);
