@@ -4,14 +4,13 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g1
 LIBRARIES := yaml-0.1 lua5.4 libpcre2-8 libxxhash liblz4 jansson stb
-EMBREE := $(if $(wildcard /usr/include/embree4),embree4,embree3)
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla -Wno-missing-field-initializers
 # No contraction: results must not depend on which multiplications the compiler chooses to fuse.
 LANGUAGE := -std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread
 INCLUDES := -Iinclude -Isrc -I. $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
-LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -l$(EMBREE) -lm -pthread
+LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm -pthread
 
 ifeq ($(shell uname -m),x86_64)
 FLAGS_avx2 := -mavx2 -mbmi2

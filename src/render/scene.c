@@ -1,14 +1,7 @@
 #include "render/scene.h"
 
 #include "base/list.h"
-
-#if __has_include(<embree4/rtcore.h>)
-#include <embree4/rtcore.h>
-typedef struct RTCRayQueryContext EmbreeContext;
-#else
-#include <embree3/rtcore.h>
-typedef struct RTCIntersectContext EmbreeContext;
-#endif
+#include "render/embree.h"
 
 static const float CREASE_COSINE = 0.75F; // A point's normal that leans further than this from a face is on an edge.
 static const float CLEARANCE = 2e-4F;     // Keeps a ray from hitting the surface that it leaves.
@@ -38,6 +31,7 @@ typedef struct {
 } Shape;
 
 struct Scene {
+    const Embree *embree;
     RTCDevice device;
     RTCScene solids, hair; // Apart, since a solid settles a shadow far sooner than hairs can be counted.
     Shape *shapes;         // By Embree's geometry ID, which is the part's index.
@@ -49,34 +43,6 @@ typedef struct {
     EmbreeContext embree; // First: a filter is handed its address.
     int count, limit;
 } HairCount;
-
-// The two calls that differ between Embree 3 and 4.
-
-static void embree_intersect(RTCScene scene, struct RTCRayHit *query)
-{
-#if RTC_VERSION_MAJOR >= 4
-    rtcIntersect1(scene, query, NULL);
-#else
-    EmbreeContext context;
-    rtcInitIntersectContext(&context);
-    rtcIntersect1(scene, &context, query);
-#endif
-}
-
-static bool embree_occluded(RTCScene scene, EmbreeContext *context, struct RTCRay ray)
-{
-#if RTC_VERSION_MAJOR >= 4
-    struct RTCOccludedArguments arguments;
-    rtcInitOccludedArguments(&arguments);
-    rtcInitRayQueryContext(context);
-    arguments.context = context;
-    rtcOccluded1(scene, &ray, &arguments);
-#else
-    rtcInitIntersectContext(context);
-    rtcOccluded1(scene, context, &ray);
-#endif
-    return ray.tfar < 0;
-}
 
 // Building.
 
@@ -200,56 +166,62 @@ static void count_hair(const struct RTCFilterFunctionNArguments *arguments)
 // Everything is allocated before the geometry is made, so that nothing can leave it unreleased.
 static void attach_shape(PlushArena *arena, Scene *scene, Shape *shape)
 {
+    const Embree *embree = scene->embree;
     PlushKind kind = shape->part->kind;
     RTCGeometry geometry = NULL;
     if (kind == PLUSH_CURVES) {
         size_t count = list_segments(arena, shape);
-        geometry = rtcNewGeometry(scene->device, RTC_GEOMETRY_TYPE_FLAT_LINEAR_CURVE);
-        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT, shape->segment_points, 0,
-                                   sizeof(int32_t), count);
-        rtcSetGeometryOccludedFilterFunction(geometry, count_hair);
+        geometry = embree->NewGeometry(scene->device, RTC_GEOMETRY_TYPE_FLAT_LINEAR_CURVE);
+        embree->SetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT, shape->segment_points, 0,
+                                        sizeof(int32_t), count);
+        embree->SetGeometryOccludedFilterFunction(geometry, count_hair);
         scene->has_hair = true;
     } else if (kind == PLUSH_POINTS) {
-        geometry = rtcNewGeometry(scene->device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
+        geometry = embree->NewGeometry(scene->device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
     } else {
         size_t count = list_triangles(arena, shape);
         find_normals(arena, shape, count);
-        geometry = rtcNewGeometry(scene->device, RTC_GEOMETRY_TYPE_TRIANGLE);
-        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, shape->triangles, 0,
-                                   sizeof(Triangle), count);
+        geometry = embree->NewGeometry(scene->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+        embree->SetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, shape->triangles, 0,
+                                        sizeof(Triangle), count);
     }
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,
-                               shape->triangles ? RTC_FORMAT_FLOAT3 : RTC_FORMAT_FLOAT4, shape->points, 0, sizeof(Vec4),
-                               shape->part->point_count);
-    rtcCommitGeometry(geometry);
-    rtcAttachGeometryByID(kind == PLUSH_CURVES ? scene->hair : scene->solids, geometry,
-                          (unsigned)(shape - scene->shapes));
-    rtcReleaseGeometry(geometry);
+    embree->SetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,
+                                    shape->triangles ? RTC_FORMAT_FLOAT3 : RTC_FORMAT_FLOAT4, shape->points, 0,
+                                    sizeof(Vec4), shape->part->point_count);
+    embree->CommitGeometry(geometry);
+    embree->AttachGeometryByID(kind == PLUSH_CURVES ? scene->hair : scene->solids, geometry,
+                               (unsigned)(shape - scene->shapes));
+    embree->ReleaseGeometry(geometry);
 }
 
 static void release_scene(void *thing)
 {
     Scene *scene = thing;
-    rtcReleaseScene(scene->solids);
-    rtcReleaseScene(scene->hair);
-    rtcReleaseDevice(scene->device);
+    const Embree *embree = scene->embree;
+    embree->ReleaseScene(scene->solids);
+    embree->ReleaseScene(scene->hair);
+    embree->ReleaseDevice(scene->device);
 }
 
 Scene *scene_create(PlushArena *arena, const PlushValue *value, const Look *looks, const Camera *camera, float pixel,
                     PlushError *error)
 {
+    const Embree *embree = embree_load(error);
+    if (!embree)
+        return NULL;
     Scene *scene = PLUSH_NEW(arena, Scene, 1);
+    scene->embree = embree;
     scene->shapes = PLUSH_NEW(arena, Shape, value->part_count);
     scene->bounds = BOX_EMPTY;
-    scene->device = rtcNewDevice("threads=1");
+    scene->device = embree->NewDevice("threads=1");
     if (!scene->device) {
-        plush_error_set(error, "the ray tracer did not start (Embree error %d)", (int)rtcGetDeviceError(NULL));
+        plush_error_set(error, "the ray tracer did not start (Embree error %d)", (int)embree->GetDeviceError(NULL));
         return NULL;
     }
-    scene->solids = rtcNewScene(scene->device);
-    scene->hair = rtcNewScene(scene->device);
+    scene->solids = embree->NewScene(scene->device);
+    scene->hair = embree->NewScene(scene->device);
     plush_arena_defer(arena, release_scene, scene);
-    rtcSetSceneFlags(scene->solids, RTC_SCENE_FLAG_ROBUST);
+    embree->SetSceneFlags(scene->solids, RTC_SCENE_FLAG_ROBUST);
 
     size_t solid_count = 0, hair_count = 0;
     for (size_t i = 0; i < value->part_count; i++) {
@@ -263,10 +235,10 @@ Scene *scene_create(PlushArena *arena, const PlushValue *value, const Look *look
         attach_shape(arena, scene, &scene->shapes[i]);
     }
     scene->bounds = box_pad(scene->bounds, CLEARANCE);
-    rtcCommitScene(scene->solids);
-    rtcCommitScene(scene->hair);
+    embree->CommitScene(scene->solids);
+    embree->CommitScene(scene->hair);
 
-    enum RTCError failure = rtcGetDeviceError(scene->device);
+    enum RTCError failure = embree->GetDeviceError(scene->device);
     if (failure == RTC_ERROR_NONE)
         return scene;
     plush_error_set(error, "the ray tracer %s (Embree error %d)",
@@ -351,9 +323,9 @@ bool scene_trace(const Scene *scene, SceneRay ray, float reach, SceneHit *hit)
     if (misses_box(ray, scene->bounds))
         return false;
     struct RTCRayHit query = {embree_ray(ray, reach), {.geomID = RTC_INVALID_GEOMETRY_ID}};
-    embree_intersect(scene->solids, &query);
+    embree_intersect(scene->embree, scene->solids, &query);
     if (scene->has_hair)
-        embree_intersect(scene->hair, &query);
+        embree_intersect(scene->embree, scene->hair, &query);
     if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID)
         return false;
 
@@ -377,9 +349,9 @@ int scene_count_cover(const Scene *scene, SceneRay ray, int limit)
     if (misses_box(ray, scene->bounds))
         return 0;
     HairCount hairs = {.limit = limit};
-    if (embree_occluded(scene->solids, &hairs.embree, embree_ray(ray, INFINITY)))
+    if (embree_occluded(scene->embree, scene->solids, &hairs.embree, embree_ray(ray, INFINITY)))
         return limit;
-    if (scene->has_hair && embree_occluded(scene->hair, &hairs.embree, embree_ray(ray, INFINITY)))
+    if (scene->has_hair && embree_occluded(scene->embree, scene->hair, &hairs.embree, embree_ray(ray, INFINITY)))
         return limit;
     return hairs.count;
 }
