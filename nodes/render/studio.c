@@ -118,7 +118,8 @@ static bool look_of_part(PlushCook *cook, const PlushPart *part, Look *look)
                    params->color_range,
                    params->gloss,
                    params->sheen,
-                   params->min_width};
+                   params->min_width,
+                   params->max_hairs};
     if (color) {
         Vec3 narrowed = vec3_from(*color);
         look->color = PLUSH_COPY(plush_scratch(cook), Vec3, &narrowed, 1);

@@ -23,6 +23,7 @@ struct PlushParams {
     const char *color_by;
     PlushVec2 color_range;
     float gloss, sheen, min_width;
+    int max_hairs;
 
     int every;          // `render` alone.
     int count, columns; // `contact_sheet` alone.
@@ -62,7 +63,9 @@ struct PlushParams {
     PLUSH_FLOAT(gloss, .value = 0.25, .range = {0, 1}, .doc = "From chalk to wet."),                                   \
     PLUSH_FLOAT(sheen, .value = 0.2, .range = {0, 1}, .doc = "The glow of a nap seen edge on, as on velvet."),         \
     PLUSH_FLOAT(min_width, .value = 0.3, .range = {0, 100}, .unit = "pixels",                                          \
-                .doc = "Curves and points whose `width` is less are drawn this wide.")
+                .doc = "Curves and points whose `width` is less are drawn this wide."),                                   \
+    PLUSH_INT(max_hairs, .value = 300000, .range = {1, 100000000},                                                     \
+              .doc = "Of a part with more curves, this many are drawn, widened to cover as much.")
 // clang-format on
 
 // Whether `frames` lists this one.

@@ -17,6 +17,7 @@ typedef struct RTCIntersectContext EmbreeContext;
     X(ReleaseDevice)                                                                                                   \
     X(NewScene)                                                                                                        \
     X(SetSceneFlags)                                                                                                   \
+    X(SetSceneProgressMonitorFunction)                                                                                 \
     X(CommitScene)                                                                                                     \
     X(ReleaseScene)                                                                                                    \
     X(NewGeometry)                                                                                                     \

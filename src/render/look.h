@@ -11,9 +11,10 @@ typedef struct {
     float gloss;          // From 0, chalk, to 1, wet.
     float sheen;          // The glow of a nap seen edge on, from 0 to 1.
     float min_width;      // Pixels. Thinner curves and points are drawn this wide.
+    int max_hairs;        // Of a part with more curves, this many are drawn, and wider. At least 1.
 } Look;
 
-#define LOOK_DEFAULT ((Look){.gloss = 0.25F, .sheen = 0.2F, .min_width = 0.3F})
+#define LOOK_DEFAULT ((Look){.gloss = 0.25F, .sheen = 0.2F, .min_width = 0.3F, .max_hairs = 300000})
 
 // One colour for each element of a domain.
 typedef struct {

@@ -3,7 +3,7 @@
 #include "base/list.h"
 #include "base/random.h"
 
-enum { TILE_SIDE = 16 };
+enum { TILE_SIDE = 16, GROUND_BLURS = 2 };
 static const float FILTER_RADIUS = 0.7F; // Pixels.
 static const float SHOULDER = 0.7F;      // Brighter light is eased towards white instead of clipping.
 static const double GOLDEN_TURN = 0.38196601125010515;
@@ -18,6 +18,7 @@ typedef struct {
     Vec2 *turns;                // For each sample, a unit vector: the angles of a sunflower's seeds.
     int32_t *order[PICK_COUNT]; // Shuffles the seeds, so that the picks are independent.
     Vec4 *pixels;
+    bool *is_ground; // For each pixel: whether it shows nothing else.
 } Film;
 
 // How one pixel turns the sunflower and shifts its rings.
@@ -79,7 +80,7 @@ static float tone(float light)
     return minf(light, SHOULDER) + (1 - SHOULDER) * over / sqrtf(1 + over * over);
 }
 
-static Vec4 render_pixel(const Film *film, int x, int y)
+static void render_pixel(const Film *film, int x, int y)
 {
     Dither dithers[PICK_COUNT];
     for (Pick pick = 0; pick < PICK_COUNT; pick++)
@@ -87,16 +88,21 @@ static Vec4 render_pixel(const Film *film, int x, int y)
     Vec2 centre = {(float)x + 0.5F, (float)y + 0.5F};
     float gain = exp2f(film->options->exposure);
     Vec3 sum = {0};
+    bool is_ground = true;
     for (int i = 0; i < film->options->samples; i++) {
         Vec2 place = vec2_add(centre, vec2_scale(disc_point(film, dithers, PICK_PIXEL, i), FILTER_RADIUS));
         SceneRay ray = camera_ray(film, place, disc_point(film, dithers, PICK_LENS, i));
-        Vec3 light = shade_ray(&film->lighting, ray, disc_point(film, dithers, PICK_KEY, i),
-                               disc_point(film, dithers, PICK_SKY, i));
+        Shade shade = shade_ray(&film->lighting, ray, disc_point(film, dithers, PICK_KEY, i),
+                                disc_point(film, dithers, PICK_SKY, i));
+        Vec3 light = vec3_scale(shade.light, gain);
+        is_ground &= shade.is_ground;
         // Toned before the mean, so that the edge of a highlight is as smooth as any other.
-        sum = vec3_add(sum, (Vec3){tone(gain * light.x), tone(gain * light.y), tone(gain * light.z)});
+        sum = vec3_add(sum, (Vec3){tone(light.x), tone(light.y), tone(light.z)});
     }
     Vec3 mean = vec3_scale(sum, 1 / (float)film->options->samples);
-    return (Vec4){mean.x, mean.y, mean.z, 1};
+    size_t at = (size_t)y * film->options->width + x;
+    film->pixels[at] = (Vec4){mean.x, mean.y, mean.z, 1};
+    film->is_ground[at] = is_ground;
 }
 
 static void render_tile(void *context, PlushChunk chunk)
@@ -107,7 +113,35 @@ static void render_tile(void *context, PlushChunk chunk)
     int left = (int)(chunk.index % across) * TILE_SIDE, top = (int)(chunk.index / across) * TILE_SIDE;
     for (int y = top; y < top + TILE_SIDE && y < height; y++)
         for (int x = left; x < left + TILE_SIDE && x < width; x++)
-            film->pixels[(size_t)y * width + x] = render_pixel(film, x, y);
+            render_pixel(film, x, y);
+}
+
+// The ground has no detail to lose, so a blur along a row or a column takes the grain out of its shadows for nothing.
+static void smooth_ground(const Film *film, size_t first, size_t step, size_t count)
+{
+    Vec4 before = film->pixels[first];
+    for (size_t i = 1, at = first + step; i + 1 < count; i++, at += step) {
+        Vec4 here = film->pixels[at], after = film->pixels[at + step];
+        if (film->is_ground[at - step] && film->is_ground[at] && film->is_ground[at + step])
+            film->pixels[at] = (Vec4){(before.x + here.x + after.x) / 3, (before.y + here.y + after.y) / 3,
+                                      (before.z + here.z + after.z) / 3, 1};
+        before = here;
+    }
+}
+
+static void expose(PlushArena *scratch, Film *film)
+{
+    size_t width = (size_t)film->options->width, height = (size_t)film->options->height;
+    film->is_ground = PLUSH_NEW_RAW(scratch, bool, width *height);
+    plan_samples(scratch, film);
+    plush_parallel(plush_chunk_count(width, TILE_SIDE) * plush_chunk_count(height, TILE_SIDE), 1, render_tile, film);
+    for (int pass = 0; pass < GROUND_BLURS; pass++) {
+        plush_poll();
+        for (size_t y = 0; y < height; y++)
+            smooth_ground(film, y * width, 1, width);
+        for (size_t x = 0; x < width; x++)
+            smooth_ground(film, x, width, height);
+    }
 }
 
 static const Look *default_looks(PlushArena *arena, size_t count)
@@ -139,9 +173,7 @@ bool render_image(PlushArena *arena, const PlushValue *value, const RenderOption
     if (scene) {
         Film film = {options, camera, lighting_create(scene, &options->stage, camera),
                      .pixels = PLUSH_NEW_RAW(arena, Vec4, width * height)};
-        plan_samples(scratch, &film);
-        plush_parallel(plush_chunk_count(width, TILE_SIDE) * plush_chunk_count(height, TILE_SIDE), 1, render_tile,
-                       &film);
+        expose(scratch, &film);
         *image = (Image){options->width, options->height, film.pixels};
     }
     plush_arena_destroy(scratch);

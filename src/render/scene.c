@@ -1,29 +1,23 @@
 #include "render/scene.h"
 
 #include "base/list.h"
+#include "base/random.h"
+#include "geo/trimesh.h"
 #include "render/embree.h"
+#include "value/select.h"
 
 static const float CREASE_COSINE = 0.75F; // A point's normal that leans further than this from a face is on an edge.
 static const float CLEARANCE = 2e-4F;     // Keeps a ray from hitting the surface that it leaves.
 static const float DEFAULT_CURVE_PIXELS = 0.8F, DEFAULT_POINT_PIXELS = 4;
 
 typedef struct {
-    int32_t points[3];
-} Triangle;
-
-// Where in the part a triangle comes from.
-typedef struct {
-    int32_t corners[3], face;
-} TriangleSource;
-
-typedef struct {
     const PlushPart *part;
     const Look *look;
     Paint paint;
+    float widening;     // Makes up for the hairs that are left out.
     const Vec4 *points; // In the scene's space; w is a radius.
 
-    const Triangle *triangles;
-    const TriangleSource *sources;
+    TriMesh mesh;
     const Vec3 *normals;
     bool normals_on_corners, normals_given;
 
@@ -47,6 +41,24 @@ typedef struct {
 // Building.
 
 static Vec3 centre_of(Vec4 point) { return (Vec3){point.x, point.y, point.z}; }
+
+// Stochastic simplification (Cook et al. 2007): fewer, wider hairs cover as much of the picture.
+static Shape shape_of_part(PlushArena *arena, const PlushPart *part, const Look *look, size_t ordinal)
+{
+    size_t all = part->face_count, most = (size_t)look->max_hairs;
+    float widening = 1;
+    if (part->kind == PLUSH_CURVES && all > most) {
+        int32_t *kept = PLUSH_NEW_RAW(arena, int32_t, most);
+        for (size_t i = 0; i < most; i++) {
+            size_t from = i * all / most, to = (i + 1) * all / most;
+            kept[i] = (int32_t)(from + random_bits(0, i) % (to - from));
+        }
+        PlushPart thinned = part_take_faces(arena, part, kept, most);
+        part = PLUSH_COPY(arena, PlushPart, &thinned, 1);
+        widening = (float)all / (float)most;
+    }
+    return (Shape){part, look, paint_of_part(arena, part, look, ordinal), widening};
+}
 
 // Fills in each point's radius from `width`, on whichever domain that lies.
 static void set_radii(const Shape *shape, Vec4 *points, float scale, float pixel)
@@ -80,39 +92,30 @@ static void place_points(PlushArena *arena, Scene *scene, Shape *shape, const Ca
         points[i] = (Vec4){place.x, place.y, place.z, 0};
     }
     if (part->kind & (PLUSH_CURVES | PLUSH_POINTS))
-        set_radii(shape, points, (float)scale, pixel);
+        set_radii(shape, points, (float)scale * shape->widening, pixel);
     for (size_t i = 0; i < part->point_count; i++)
         scene->bounds = box_join(scene->bounds, box_pad(box_add(BOX_EMPTY, centre_of(points[i])), points[i].w));
     shape->points = points;
 }
 
-static size_t list_triangles(PlushArena *arena, Shape *shape)
+// Every side of every tet: the outer ones hide the rest.
+static TriMesh sides_of_tets(PlushArena *arena, const PlushPart *part)
 {
-    static const int TET_FACES[4][3] = {{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}};
-    const PlushPart *part = shape->part;
-    size_t count = part->kind == PLUSH_TETS ? 4 * part->face_count : part->corner_count - 2 * part->face_count;
-    TriangleSource *sources = PLUSH_NEW_RAW(arena, TriangleSource, count), *next = sources;
-    for (int32_t face = 0; (size_t)face < part->face_count; face++) {
-        int32_t start = part->starts[face];
-        if (part->kind == PLUSH_TETS)
-            for (int k = 0; k < 4; k++)
-                *next++ =
-                    (TriangleSource){{start + TET_FACES[k][0], start + TET_FACES[k][1], start + TET_FACES[k][2]}, face};
-        else
-            for (int32_t corner = start + 2; corner < part->starts[face + 1]; corner++)
-                *next++ = (TriangleSource){{start, corner - 1, corner}, face};
+    static const int SIDES[4][3] = {{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}};
+    size_t count = 4 * part->face_count;
+    Triangle *triangles = PLUSH_NEW_RAW(arena, Triangle, count), *corners = PLUSH_NEW_RAW(arena, Triangle, count);
+    int32_t *faces = PLUSH_NEW_RAW(arena, int32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        faces[i] = (int32_t)(i / 4);
+        for (int k = 0; k < 3; k++) {
+            corners[i].at[k] = part->starts[i / 4] + SIDES[i % 4][k];
+            triangles[i].at[k] = part->corners[corners[i].at[k]];
+        }
     }
-    // Embree reads 16 bytes at a time, so there is one to spare.
-    Triangle *triangles = PLUSH_NEW(arena, Triangle, count + 1);
-    for (size_t i = 0; i < count; i++)
-        for (int k = 0; k < 3; k++)
-            triangles[i].points[k] = part->corners[sources[i].corners[k]];
-    shape->sources = sources;
-    shape->triangles = triangles;
-    return count;
+    return (TriMesh){part->point_count, count, part->points, triangles, .faces = faces, .corners = corners};
 }
 
-static void find_normals(PlushArena *arena, Shape *shape, size_t triangle_count)
+static void find_normals(PlushArena *arena, Shape *shape)
 {
     const Vec3 *on_corners = plush_part_items(shape->part, "N", PLUSH_ON_CORNER, PLUSH_TYPE_NORMAL);
     shape->normals = on_corners ? on_corners : plush_part_items(shape->part, "N", PLUSH_ON_POINT, PLUSH_TYPE_NORMAL);
@@ -123,8 +126,8 @@ static void find_normals(PlushArena *arena, Shape *shape, size_t triangle_count)
 
     // Weighted by angle, so that the way in which polygons were cut does not show.
     Vec3 *normals = PLUSH_NEW(arena, Vec3, shape->part->point_count);
-    for (size_t i = 0; i < triangle_count; i++) {
-        const int32_t *points = shape->triangles[i].points;
+    for (size_t i = 0; i < shape->mesh.triangle_count; i++) {
+        const int32_t *points = shape->mesh.triangles[i].at;
         for (int k = 0; k < 3; k++) {
             Vec3 at = centre_of(shape->points[points[k]]);
             Vec3 a = vec3_sub(centre_of(shape->points[points[(k + 1) % 3]]), at);
@@ -179,19 +182,33 @@ static void attach_shape(PlushArena *arena, Scene *scene, Shape *shape)
     } else if (kind == PLUSH_POINTS) {
         geometry = embree->NewGeometry(scene->device, RTC_GEOMETRY_TYPE_SPHERE_POINT);
     } else {
-        size_t count = list_triangles(arena, shape);
-        find_normals(arena, shape, count);
+        shape->mesh = kind == PLUSH_TETS ? sides_of_tets(arena, shape->part) : trimesh_of_part(arena, shape->part);
+        find_normals(arena, shape);
         geometry = embree->NewGeometry(scene->device, RTC_GEOMETRY_TYPE_TRIANGLE);
-        embree->SetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, shape->triangles, 0,
-                                        sizeof(Triangle), count);
+        embree->SetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, shape->mesh.triangles, 0,
+                                        sizeof(Triangle), shape->mesh.triangle_count);
     }
     embree->SetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,
-                                    shape->triangles ? RTC_FORMAT_FLOAT3 : RTC_FORMAT_FLOAT4, shape->points, 0,
+                                    shape->mesh.triangles ? RTC_FORMAT_FLOAT3 : RTC_FORMAT_FLOAT4, shape->points, 0,
                                     sizeof(Vec4), shape->part->point_count);
     embree->CommitGeometry(geometry);
     embree->AttachGeometryByID(kind == PLUSH_CURVES ? scene->hair : scene->solids, geometry,
                                (unsigned)(shape - scene->shapes));
     embree->ReleaseGeometry(geometry);
+}
+
+static bool poll_once(void *context, PlushError *error)
+{
+    (void)context, (void)error;
+    plush_poll();
+    return true;
+}
+
+// An interruption must not jump over Embree's frames, so it is caught here and Embree is told to stop.
+static bool may_go_on(void *context, double progress)
+{
+    (void)progress;
+    return plush_guard(poll_once, context, &(PlushError){0});
 }
 
 static void release_scene(void *thing)
@@ -230,13 +247,16 @@ Scene *scene_create(PlushArena *arena, const PlushValue *value, const Look *look
         if (!(part->kind & PLUSH_GEOMETRY) || (part->kind == PLUSH_POINTS ? part->point_count : part->face_count) == 0)
             continue;
         plush_poll();
-        scene->shapes[i] = (Shape){part, &looks[i], paint_of_part(arena, part, &looks[i], ordinal)};
+        scene->shapes[i] = shape_of_part(arena, part, &looks[i], ordinal);
         place_points(arena, scene, &scene->shapes[i], camera, pixel);
         attach_shape(arena, scene, &scene->shapes[i]);
     }
     scene->bounds = box_pad(scene->bounds, CLEARANCE);
+    embree->SetSceneProgressMonitorFunction(scene->solids, may_go_on, NULL);
+    embree->SetSceneProgressMonitorFunction(scene->hair, may_go_on, NULL);
     embree->CommitScene(scene->solids);
     embree->CommitScene(scene->hair);
+    plush_poll();
 
     enum RTCError failure = embree->GetDeviceError(scene->device);
     if (failure == RTC_ERROR_NONE)
@@ -256,16 +276,16 @@ static Vec3 triangle_color(const Shape *shape, size_t triangle, Vec3 weights)
     if (shape->paint.domain == PLUSH_ON_PART)
         return colors[0];
     if (shape->paint.domain == PLUSH_ON_FACE)
-        return colors[shape->sources[triangle].face];
+        return colors[shape->mesh.faces[triangle]];
     const int32_t *at =
-        shape->paint.domain == PLUSH_ON_POINT ? shape->triangles[triangle].points : shape->sources[triangle].corners;
+        shape->paint.domain == PLUSH_ON_POINT ? shape->mesh.triangles[triangle].at : shape->mesh.corners[triangle].at;
     return vec3_blend(colors[at[0]], colors[at[1]], colors[at[2]], weights);
 }
 
 static void describe_triangle(const Shape *shape, const struct RTCHit *found, Vec3 flat, SceneHit *hit)
 {
-    const int32_t *points = shape->triangles[found->primID].points;
-    const int32_t *normals_at = shape->normals_on_corners ? shape->sources[found->primID].corners : points;
+    const int32_t *points = shape->mesh.triangles[found->primID].at;
+    const int32_t *normals_at = shape->normals_on_corners ? shape->mesh.corners[found->primID].at : points;
     Vec3 weights = {1 - found->u - found->v, found->u, found->v};
     Vec3 corners[3], normals[3], lifts[3];
     for (int k = 0; k < 3; k++) {
@@ -333,7 +353,7 @@ bool scene_trace(const Scene *scene, SceneRay ray, float reach, SceneHit *hit)
     Vec3 to_eye = vec3_scale(ray.direction, -1);
     Vec3 flat = facing(vec3_unit((Vec3){query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z}), to_eye);
     *hit = (SceneHit){shape->look, .place = vec3_add_scaled(ray.from, ray.direction, query.ray.tfar), .normal = flat};
-    if (shape->triangles)
+    if (shape->mesh.triangles)
         describe_triangle(shape, &query.hit, flat, hit);
     else if (shape->segment_points)
         describe_hair(shape, &query.hit, to_eye, hit);

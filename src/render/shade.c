@@ -152,15 +152,15 @@ static Vec3 shade_hit(const Lighting *lighting, const SceneHit *hit, Vec3 to_eye
     return light;
 }
 
-Vec3 shade_ray(const Lighting *lighting, SceneRay ray, Vec2 key, Vec2 sky)
+Shade shade_ray(const Lighting *lighting, SceneRay ray, Vec2 key, Vec2 sky)
 {
     float drop = ray.from.y - lighting->ground_height;
     bool grounded = lighting->stage.has_ground && drop > 0 && ray.direction.y < -1e-6F;
     float reach = grounded ? drop / -ray.direction.y : INFINITY;
     SceneHit hit;
     if (scene_trace(lighting->scene, ray, reach, &hit))
-        return shade_hit(lighting, &hit, vec3_scale(ray.direction, -1), key, sky);
+        return (Shade){shade_hit(lighting, &hit, vec3_scale(ray.direction, -1), key, sky)};
     if (grounded)
-        return shade_ground(lighting, vec3_add_scaled(ray.from, ray.direction, reach), key, sky);
-    return backdrop(&lighting->stage, ray.direction);
+        return (Shade){shade_ground(lighting, vec3_add_scaled(ray.from, ray.direction, reach), key, sky), true};
+    return (Shade){backdrop(&lighting->stage, ray.direction)};
 }

@@ -26,5 +26,10 @@ typedef struct {
 
 Lighting lighting_create(const Scene *scene, const Stage *stage, const Camera *camera);
 
-// `key` and `sky` are points in the unit disc, which pick the shadow rays. The result is linear and unbounded.
-Vec3 shade_ray(const Lighting *lighting, SceneRay ray, Vec2 key, Vec2 sky);
+typedef struct {
+    Vec3 light; // Linear and unbounded.
+    bool is_ground;
+} Shade;
+
+// `key` and `sky` are points in the unit disc, which pick the shadow rays.
+Shade shade_ray(const Lighting *lighting, SceneRay ray, Vec2 key, Vec2 sky);

@@ -15,7 +15,7 @@ static bool is_png_or_jpeg(const char *bytes)
     return string_starts(bytes, "\x89PNG\r\n\x1a\n") || string_starts(bytes, "\xff\xd8\xff");
 }
 
-static const uint8_t *decode(PlushArena *arena, const PlushFile *file, int *width, int *height, PlushError *error)
+static const uint16_t *decode(PlushArena *arena, const PlushFile *file, int *width, int *height, PlushError *error)
 {
     if (plush_file_size(file) > MAX_FILE_BYTES) {
         plush_error_set(error, "the file is over the limit of %d bytes for a picture", MAX_FILE_BYTES);
@@ -30,11 +30,11 @@ static const uint8_t *decode(PlushArena *arena, const PlushFile *file, int *widt
     }
 
     int size = (int)plush_file_size(file), channels = 0;
-    uint8_t *decoded = NULL;
+    uint16_t *decoded = NULL;
     if (stbi_info_from_memory((const uint8_t *)bytes, size, width, height, &channels)) {
         if (!image_check_size(*width, *height, error))
             return NULL;
-        decoded = stbi_load_from_memory((const uint8_t *)bytes, size, width, height, &channels, 4);
+        decoded = stbi_load_16_from_memory((const uint8_t *)bytes, size, width, height, &channels, 4);
     }
     if (!decoded) {
         plush_error_set(error, "the picture is damaged, cut short or in an unsupported encoding");
@@ -44,23 +44,24 @@ static const uint8_t *decode(PlushArena *arena, const PlushFile *file, int *widt
     return decoded;
 }
 
-bool image_read(PlushArena *arena, PlushFiles *files, const char *path, PlushPart *part, PlushError *error)
+bool image_read(PlushArena *arena, PlushFiles *files, const char *path, bool is_srgb, PlushPart *part,
+                PlushError *error)
 {
     const PlushFile *file = plush_files_open(files, path, error);
     if (!file)
         return false;
     int width = 0, height = 0;
-    const uint8_t *bytes = decode(arena, file, &width, &height, error);
-    if (!bytes)
+    const uint16_t *levels = decode(arena, file, &width, &height, error);
+    if (!levels)
         return plush_error_prefix(error, "%s", path);
 
-    float linear[UINT8_MAX + 1];
-    for (int level = 0; level <= UINT8_MAX; level++)
-        linear[level] = srgb_to_linear((float)level / UINT8_MAX);
+    float *linear = PLUSH_NEW_RAW(arena, float, UINT16_MAX + 1);
+    for (int level = 0; level <= UINT16_MAX; level++)
+        linear[level] = is_srgb ? srgb_to_linear((float)level / UINT16_MAX) : (float)level / UINT16_MAX;
     int stem = (int)(strlen(path_name(path)) - strlen(path_extension(path)));
     Vec4 *pixels = image_new_part(arena, part, plush_format(arena, "/%.*s", stem, path_name(path)), width, height);
-    for (size_t i = 0; i < (size_t)width * height; i++, bytes += 4)
-        pixels[i] = (Vec4){linear[bytes[0]], linear[bytes[1]], linear[bytes[2]], (float)bytes[3] / UINT8_MAX};
+    for (size_t i = 0; i < (size_t)width * height; i++, levels += 4)
+        pixels[i] = (Vec4){linear[levels[0]], linear[levels[1]], linear[levels[2]], (float)levels[3] / UINT16_MAX};
     return true;
 }
 
