@@ -84,6 +84,18 @@ static bool add_wires(PlushCook *cook, const PlushParams *params, const Camera *
     return studio_draw(cook, params, camera, &geometry, &image) && add_cell(cook, params, image, label ? label : "");
 }
 
+// Refuses a sheet that is bound to be too large before anything is drawn.
+static bool check_least_size(PlushCook *cook, const PlushParams *params)
+{
+    const PlushStream *stream = plush_stream(cook);
+    PlushRange range = plush_range(cook);
+    size_t frame_count = 0;
+    for (size_t i = 0; i < stream->count; i++)
+        frame_count += is_shown(params, stream->first + (double)i, range);
+    SheetLayout layout = layout_of(params, frame_count, frame_count);
+    return sheet_check_size(&layout, frame_count, plush_error(cook));
+}
+
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
     PlushStream *stream = plush_stream(cook);
@@ -91,8 +103,11 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         return false;
     if (!is_shown(params, plush_frame(cook), plush_range(cook)))
         return true;
-    if (!stream->state)
+    if (!stream->state) {
+        if (!check_least_size(cook, params))
+            return false;
         stream->state = PLUSH_NEW(stream->arena, Sheet, 1);
+    }
     ((Sheet *)stream->state)->frame_count++;
 
     Camera camera;
