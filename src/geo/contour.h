@@ -4,5 +4,5 @@
 #include "value/volume.h"
 
 // The surface on which a scalar volume equals `level`, facing the higher values: closed, manifold and nearly all
-// quads. `level` must lie strictly between the background and its negative.
+// quads.
 PlushPart contour_volume(PlushArena *arena, const Volume *volume, float level, const char *name);

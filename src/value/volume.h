@@ -9,7 +9,7 @@
 enum { TILE_SHIFT = 3, TILE_SIDE = 1 << TILE_SHIFT, TILE_VOXELS = TILE_SIDE * TILE_SIDE * TILE_SIDE };
 
 // What the table holds for a tile with no voxels of its own: all are `background`, or its negative.
-enum { TILE_OUTSIDE = -1, TILE_INSIDE = -2 };
+enum { TILE_OUTSIDE = -1, TILE_INSIDE = -2, TILE_WANTED = -3 }; // The last only before volume_allocate.
 
 typedef struct {
     int32_t x, y, z;
@@ -30,6 +30,7 @@ typedef struct {
 
 // Fails if the part is not a well-formed volume. The view must not be written to.
 bool volume_of_part(const PlushPart *part, Volume *volume, PlushError *error);
+// The part shares the volume's values, which must not change afterwards.
 PlushPart volume_to_part(PlushArena *arena, const Volume *volume, const char *name);
 
 // Trilinear samples: of a scalar volume; the same with its gradient, per metre; of a vector volume.
@@ -38,6 +39,8 @@ float volume_sample_gradient(const Volume *volume, Vec3 place, Vec3 *gradient);
 Vec3 volume_sample_vector(const Volume *volume, Vec3 place);
 // One voxel of a scalar volume.
 float volume_voxel(const Volume *volume, Cell voxel);
+// The eight voxels of a scalar volume that cube_corner lists.
+void volume_cube(const Volume *volume, Cell low, float corners[8]);
 // The table's entry for any tile.
 int32_t volume_tile(const Volume *volume, Cell tile);
 
@@ -49,7 +52,7 @@ bool volume_begin(PlushArena *arena, Volume *volume, Box bounds, float voxel, in
                   PlushError *error);
 // Asks for the tiles that hold the voxels in `box`.
 void volume_touch(Volume *volume, Box box);
-// Makes those tiles, filled with the background.
+// Makes those tiles, in the table's order, filled with the background.
 bool volume_allocate(PlushArena *arena, Volume *volume, PlushError *error);
 
 // The voxels within a box, from `low` to `high` inclusive.
@@ -60,10 +63,31 @@ typedef struct {
 // Cut to what the table covers, so it may be empty.
 CellRange volume_range(const Volume *volume, Box box);
 
+// The box round the voxels of all tiles that have their own.
+Box volume_bounds(const Volume *volume);
+
+static inline bool range_is_empty(CellRange range)
+{
+    return range.low.x > range.high.x || range.low.y > range.high.y || range.low.z > range.high.z;
+}
+
+// The place in the table of a tile that it covers.
+static inline int32_t *volume_slot(const Volume *volume, Cell tile)
+{
+    size_t row = (size_t)(tile.z - volume->low.z) * (size_t)volume->size.y + (size_t)(tile.y - volume->low.y);
+    return &volume->table[row * (size_t)volume->size.x + (size_t)(tile.x - volume->low.x)];
+}
+
 static inline size_t tile_offset(Cell voxel)
 {
     const int32_t mask = TILE_SIDE - 1;
     return (size_t)(((voxel.z & mask) * TILE_SIDE + (voxel.y & mask)) * TILE_SIDE + (voxel.x & mask));
+}
+
+// The corner's three bits are steps along x, y and z.
+static inline Cell cube_corner(Cell low, int corner)
+{
+    return (Cell){low.x + (corner & 1), low.y + (corner >> 1 & 1), low.z + (corner >> 2)};
 }
 
 static inline Cell tile_of(Cell voxel)
@@ -81,4 +105,10 @@ static inline Cell tile_voxel(Cell tile, int offset)
 static inline Vec3 volume_place(const Volume *volume, Cell voxel)
 {
     return vec3_scale((Vec3){(float)voxel.x, (float)voxel.y, (float)voxel.z}, volume->voxel);
+}
+
+// The box round a tile's voxels.
+static inline Box tile_box(const Volume *volume, Cell tile)
+{
+    return (Box){volume_place(volume, tile_voxel(tile, 0)), volume_place(volume, tile_voxel(tile, TILE_VOXELS - 1))};
 }
