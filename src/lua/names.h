@@ -1,0 +1,21 @@
+// The free names of Lua source: those that no `local`, loop or function declares.
+#pragma once
+
+#include "base/list.h"
+
+typedef struct {
+    const char *name;
+    int line;          // From 1.
+    size_t begin, end; // The bytes of the name and, if it has one, its component.
+    int component;     // 0 to 3 if it is followed by .x, .y, .z or .w and nothing more; else -1.
+    bool called;       // name(...)
+    bool indexed;      // name.field or name[key]
+    bool assigned;     // name = ..., or name.x = ...
+    bool edited;       // name[key] = ..., or the same with any other field.
+    bool defined;      // function name() ... end
+} NameUse;
+
+typedef LIST(NameUse) NameUses;
+
+// Every use, in order. For source that Lua will refuse, the answer means nothing.
+NameUses names_find(PlushArena *arena, const char *source);
