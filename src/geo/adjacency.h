@@ -9,6 +9,19 @@ typedef struct {
     const int32_t *starts, *items;
 } Adjacency;
 
+static inline int32_t adjacency_count(const Adjacency *lists, size_t element)
+{
+    return lists->starts[element + 1] - lists->starts[element];
+}
+
+static inline bool adjacency_has(const Adjacency *lists, size_t element, int32_t item)
+{
+    for (int32_t k = lists->starts[element]; k < lists->starts[element + 1]; k++)
+        if (lists->items[k] == item)
+            return true;
+    return false;
+}
+
 typedef struct {
     int32_t points[2]; // In the direction in which faces[0] runs along it.
     int32_t faces[2];  // The first two that use it; faces[1] is -1 on a border.

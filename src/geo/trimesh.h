@@ -8,6 +8,19 @@ typedef struct {
     int32_t at[3];
 } Triangle;
 
+static inline bool triangle_has(Triangle triangle, int32_t point)
+{
+    return triangle.at[0] == point || triangle.at[1] == point || triangle.at[2] == point;
+}
+
+// With `point` in the place of `old`.
+static inline Triangle triangle_with(Triangle triangle, int32_t old, int32_t point)
+{
+    for (int k = 0; k < 3; k++)
+        triangle.at[k] = triangle.at[k] == old ? point : triangle.at[k];
+    return triangle;
+}
+
 // A view: it owns nothing. To pose one, copy it and replace `points`. Only the first four fields are needed by the
 // functions that take one, so it can be filled by hand.
 typedef struct {
