@@ -1,0 +1,61 @@
+// Moves, turns and scales geometry.
+
+#include "geo/affine.h"
+#include "plush/node.h"
+
+#include <string.h>
+
+struct PlushParams {
+    PlushVec3d translate, rotate, pivot;
+    PlushVec3 scale;
+    const char *parts;
+    bool allow_empty;
+};
+
+static Transform compose(const PlushParams *params)
+{
+    const Transform steps[] = {
+        transform_scaling(vec3d_from(params->scale)),
+        transform_rotation(0, params->rotate.x),
+        transform_rotation(1, params->rotate.y),
+        transform_rotation(2, params->rotate.z),
+        transform_translation(vec3d_add(params->pivot, params->translate)),
+    };
+    Transform whole = transform_translation(vec3d_scale(params->pivot, -1));
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+        whole = transform_mul(&steps[i], &whole);
+    return whole;
+}
+
+static bool cook(PlushCook *cook, const PlushParams *params)
+{
+    const PlushValue *in = plush_input(cook, "in");
+    const PlushValue *chosen =
+        strcmp(params->parts, "**") ? plush_select(cook, in, params->parts, params->allow_empty) : in;
+    if (!chosen)
+        return false;
+    Transform transform = compose(params);
+    for (size_t i = 0, done = 0; i < in->part_count; i++) {
+        PlushPart part = in->parts[i];
+        if (done < chosen->part_count && !strcmp(chosen->parts[done].name, part.name))
+            part = part_transformed(plush_scratch(cook), &chosen->parts[done++], &transform);
+        plush_value_add(plush_scratch(cook), plush_output(cook, "out"), &part);
+    }
+    return true;
+}
+
+PLUSH_NODE(transform) = {
+    .doc = "Scales, then turns about X, Y and Z, then moves. Normals, velocities and rest positions follow.",
+    .inputs = {{"in", PLUSH_GEOMETRY, "What to move."}},
+    .outputs = {{"out", PLUSH_GEOMETRY, "The same, moved. Mirrored faces still look outwards.", .like = "in"}},
+    .params =
+        {
+            PLUSH_VEC3D(translate, .unit = "m", .doc = "How far to move."),
+            PLUSH_VEC3D(rotate, .unit = "degrees", .doc = "About X, Y and Z, in that order."),
+            PLUSH_VEC3(scale, .vector = {1, 1, 1}, .doc = "One factor, or one for each axis."),
+            PLUSH_VEC3D(pivot, .unit = "m", .doc = "The place to scale and turn about."),
+            PLUSH_PATTERN(parts, .text = "**", .doc = "The parts to move. The others pass through."),
+            PLUSH_BOOL(allow_empty, .doc = "Lets `parts` match nothing."),
+        },
+    .cook = cook,
+};
