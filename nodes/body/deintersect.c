@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const float GAP_SHARE = 0.006F, FALLOFF_SHARE = 0.008F; // Of the body's size.
+static const float GAP_SHARE = 0.007F, FALLOFF_SHARE = 0.007F; // Of the body's size.
 
 struct PlushParams {
     float gap, falloff;
@@ -41,7 +41,7 @@ static const Rest *learn(PlushCook *cook, const char *const *ports)
     rest->value = gather(cook, ports);
     TriMesh mesh = body_mesh(arena, &rest->value, value_origin(&rest->value));
     rest->body = trimesh_of_value(arena, plush_input(cook, ports[0]), mesh.origin);
-    rest->learnt = deintersect_prepare(arena, &mesh);
+    rest->learnt = deintersect_prepare(arena, &mesh, body_length(&rest->body, 0, 1));
     return rest;
 }
 
@@ -115,10 +115,12 @@ PLUSH_NODE(deintersect) = {
     .params =
         {
             PLUSH_FLOAT(gap, .range = {0, 1000}, .unit = "m",
-                        .doc = "Room to leave. 0 scales with the body: 8 mm on an adult."),
+                        .doc = "Room to leave. 0 scales with the body: 10 mm on an adult."),
             PLUSH_FLOAT(falloff, .range = {0, 1000}, .unit = "m",
                         .doc = "How far a dent spreads before it fades to a third. 0 scales with the body."),
-            PLUSH_INT(iterations, .value = 8, .range = {1, 1000}, .doc = "Rounds of finding contacts and relaxing."),
+            PLUSH_INT(iterations, .value = 5, .range = {1, 1000},
+                      .doc = "Rounds of finding contacts and relaxing. Up to twice as many again follow while faces "
+                             "still cross."),
             PLUSH_PAINTED(freedom, .value = 1, .range = {0, 1},
                           .doc = "How readily each point gives way. At 0 it stays, and what it touches moves in full."),
         },

@@ -1,327 +1,205 @@
 // Each round finds contacts on the present shape, then relaxes the displacement as a membrane on an elastic bed, with
-// the contacts as obstacles. That problem has one solution, which changes gradually with the pose: so frames that are
-// solved apart do not flicker. Where skinning has folded the surface over, the shape itself is smoothed ("melted").
-#include "geo/deintersect.h"
-
-#include "geo/adjacency.h"
-#include "geo/bvh.h"
+// the contacts as obstacles. That changes gradually with the pose, so frames that are solved apart agree. Where
+// skinning has folded the surface over, no displacement would do: there the shape itself is smoothed ("melted").
+#include "geo/cuts.h"
+#include "geo/deintersect_solve.h"
 
 #include <string.h>
 
-static const float SWEEPS = 10.0F;
-static const float REST_SHARE = 0.5F;
-static const float OPPOSED = 0.4F;
-static const float MELT_RATE = 0.5F;
-static const float CUT_RATE = 0.5F;
-static const float FOLD_LO = 0.8F;
-static const float FOLD_HI = 1.6F;
-static const float THIN = 0.5F;
-static const float CUTFROM = 3.0F;
-static const float BEDM = 0.5F;
-static const float STEP = 1.0F;
+enum { GRAIN = 256, SWEEPS = 10 };
+enum { PATIENT_ROUNDS = 3 };             // Before faces that still cross begin to melt.
+static const float STEP = 0.5F;          // Of a contact's lack, in each sweep. Full steps crumple the surface.
+static const float LATE_STEP = 0.2F;     // The same in the extra rounds, where smoothing must win.
+static const float MELT_RATE = 0.5F;     // Of what is left, in each round.
+static const float MELT_SPILL = 0.5F;    // Of that, to each neighbour.
+static const float FOLD_BEGINS = 0.7F;   // By how much the cosine across an edge has fallen.
+static const float FOLD_FULL = 1.6F;     // Likewise.
+static const float ZONE_FALLOFFS = 3;    // How far from a contact points may move.
+static const float NOTABLE_MOVE = 0.2F;  // Of the gap: the zone also extends from such points.
+static const float THICKEST_LIMB = 0.3F; // Of the body's size.
 
-enum { GRAIN = 256 };
-static const float ZONE_FALLOFFS = 3;
-
-struct DeintersectRest {
-    TriMesh mesh;
-    Edges edges;
-    Adjacency neighbours, triangles;
-    const Vec3 *normals;
-    const int32_t *pieces;
-    const float *spacing;      // The mean length of each point's edges.
-    const float *edge_cosines; // Between the faces on either side of each edge.
-    const SurfaceHit *backs;   // The far side of the body, straight behind each point.
-    const bool *buried;
-    const Bvh *bvh;
-    float size;
-};
-
-// The point must lie at least `least` along `normal` from a place on a triangle.
-typedef struct {
-    int32_t point, triangle;
-    Vec3 weights, normal;
-    float least, strength;
-} Contact;
-
-typedef struct {
-    PlushArena *arena;
-    const DeintersectRest *rest;
-    DeintersectOptions options;
-    const Vec3 *input;
-    Vec3 *points;
-    TriMesh mesh;
-    Bvh *bvh;
-    const Vec3 *normals;
-    IndexList zone; // The points that may move, rising.
-    float *reach;   // How much further the zone extends from each point; negative outside it.
-    float *melt;
-    bool *cut, *buried;
-    Contact *contacts; // Two for each point of the zone.
-} Solve;
-
-typedef struct {
-    const Triangle *triangles;
-    int32_t first, second;
-} Apart;
-
-static bool is_apart(const void *context, int32_t triangle)
+static float freedom_of(const Parting *parting, int32_t point)
 {
-    const Apart *apart = context;
-    return !triangle_has(apart->triangles[triangle], apart->first) &&
-           !triangle_has(apart->triangles[triangle], apart->second);
+    return parting->options.freedom ? parting->options.freedom[point] : 1;
 }
 
-static SurfaceHit cast_from(const Solve *solve, int32_t point, int32_t other, Vec3 direction, float limit)
-{
-    Apart apart = {solve->mesh.triangles, point, other};
-    return bvh_ray(solve->bvh, solve->points[point], direction, limit, &(BvhFilter){is_apart, &apart});
-}
+// Finding what is wrong.
 
-typedef struct {
-    const Solve *solve;
-    const int32_t *edges;
-    bool *crossed;
-} CutSearch;
-
-static void find_cut_edges(void *context, PlushChunk chunk)
+static size_t mark_cuts(Parting *parting, const bool *suspects)
 {
-    const CutSearch *search = context;
-    const Solve *solve = search->solve;
-    for (size_t i = chunk.begin; i < chunk.end; i++) {
-        const int32_t *ends = solve->rest->edges.items[search->edges[i]].points;
-        Vec3 along = vec3_sub(solve->points[ends[1]], solve->points[ends[0]]);
-        search->crossed[i] = cast_from(solve, ends[0], ends[1], along, 1).triangle >= 0;
+    PairList pairs = cuts_within(parting->arena, &parting->mesh, parting->bvh, suspects);
+    memset(parting->cut, 0, parting->mesh.point_count);
+    size_t count = 0;
+    for (size_t i = 0; i < pairs.count; i++) {
+        const int32_t *first = parting->mesh.triangles[pairs.items[i].first].at;
+        const int32_t *second = parting->mesh.triangles[pairs.items[i].second].at;
+        float freedom = 0;
+        for (int k = 0; k < 3; k++)
+            freedom += freedom_of(parting, first[k]) + freedom_of(parting, second[k]);
+        for (int k = 0; k < 3 && freedom > 0; k++)
+            parting->cut[first[k]] = parting->cut[second[k]] = true;
+        count += freedom > 0;
     }
+    return count;
 }
 
-static size_t mark_cuts(Solve *solve, bool everywhere)
+// Buried surface begins at a cut, so only a flood from there needs winding numbers.
+static void mark_buried(Parting *parting)
 {
-    const Edges *edges = &solve->rest->edges;
-    int32_t *tried = PLUSH_NEW_RAW(solve->arena, int32_t, edges->count);
-    size_t count = 0, cuts = 0;
-    for (size_t e = 0; e < edges->count; e++)
-        if (everywhere || solve->reach[edges->items[e].points[0]] >= 0)
-            tried[count++] = (int32_t)e;
-    CutSearch search = {solve, tried, PLUSH_NEW_RAW(solve->arena, bool, count)};
-    plush_parallel(count, 4 * GRAIN, find_cut_edges, &search);
-    memset(solve->cut, 0, solve->mesh.point_count);
-    for (size_t i = 0; i < count; i++)
-        if (search.crossed[i]) {
-            solve->cut[edges->items[tried[i]].points[0]] = solve->cut[edges->items[tried[i]].points[1]] = true;
-            cuts++;
-        }
-    return cuts;
-}
-
-static void mark_buried(Solve *solve, size_t cuts)
-{
-    const DeintersectRest *rest = solve->rest;
-    size_t count = solve->mesh.point_count;
-    memset(solve->buried, 0, count);
-    if (cuts == 0)
-        return;
-    const Winding *winding = winding_build(solve->arena, solve->bvh);
-    bool *seen = PLUSH_COPY(solve->arena, bool, solve->cut, count);
+    const DeintersectRest *rest = parting->rest;
+    size_t count = parting->mesh.point_count;
+    memset(parting->buried, 0, count);
+    bool *seen = PLUSH_COPY(parting->arena, bool, parting->cut, count);
     IndexList queue = {0};
     for (size_t i = 0; i < count; i++)
         if (seen[i])
-            LIST_PUSH(solve->arena, &queue, (int32_t)i);
+            LIST_PUSH(parting->arena, &queue, (int32_t)i);
+    const Winding *winding = queue.count ? winding_build(parting->arena, parting->bvh) : NULL;
     for (size_t next = 0; next < queue.count; next++) {
         int32_t i = queue.items[next];
-        Vec3 above = vec3_add_scaled(solve->points[i], solve->normals[i], 0.01F * rest->spacing[i]);
-        solve->buried[i] = winding_at(winding, above) > 0.5F;
-        for (int32_t k = rest->neighbours.starts[i]; solve->buried[i] && k < rest->neighbours.starts[i + 1]; k++) {
+        Vec3 above = vec3_add_scaled(parting->points[i], parting->normals[i], 0.01F * rest->spacing[i]);
+        parting->buried[i] = winding_at(winding, above) > 0.5F;
+        for (int32_t k = rest->neighbours.starts[i]; parting->buried[i] && k < rest->neighbours.starts[i + 1]; k++) {
             int32_t j = rest->neighbours.items[k];
             if (!seen[j])
-                LIST_PUSH(solve->arena, &queue, j);
+                LIST_PUSH(parting->arena, &queue, j);
             seen[j] = true;
         }
     }
 }
 
-static float thickness_at(const DeintersectRest *rest, int32_t point) { return rest->backs[point].distance; }
-
-// Whether the triangle is the other side of the limb that the point is on, rather than something that it has met.
-static bool is_own_back(const DeintersectRest *rest, int32_t point, int32_t triangle)
+static void mark_near(void *context, PlushChunk chunk)
 {
-    const int32_t *at = rest->mesh.triangles[triangle].at;
-    if (rest->pieces[point] != rest->pieces[at[0]])
-        return false;
-    if (rest->buried[point] && (rest->buried[at[0]] || rest->buried[at[1]] || rest->buried[at[2]]))
-        return false;
-    Vec3 centre = trimesh_blend(&rest->mesh, rest->mesh.points, triangle, (Vec3){1.0F / 3, 1.0F / 3, 1.0F / 3});
-    Vec3 across = vec3_sub(centre, rest->mesh.points[point]);
-    Vec3 normal = trimesh_cross(&rest->mesh, triangle);
-    return vec3_dot(across, rest->normals[point]) < 0 && vec3_dot(across, normal) > 0 &&
-           vec3_dot(vec3_unit(normal), rest->normals[point]) < 0.5F &&
-           vec3_length(across) < 2 * maxf(thickness_at(rest, point), thickness_at(rest, at[0]));
+    const Parting *parting = context;
+    for (int32_t i = (int32_t)chunk.begin; i < (int32_t)chunk.end; i++)
+        if (freedom_of(parting, i) > 0 && contact_is_near(parting, i))
+            parting->reach[i] = 0;
 }
 
-typedef struct {
-    const Solve *solve;
-    int32_t point;
-} Facing;
+// The zone.
 
-static bool is_facing(const void *context, int32_t triangle)
+static void zone_grow(Parting *parting, IndexList *seeds)
 {
-    const Facing *facing = context;
-    const Solve *solve = facing->solve;
-    const int32_t *at = solve->mesh.triangles[triangle].at;
-    Vec3 normal = vec3_add(vec3_add(solve->normals[at[0]], solve->normals[at[1]]), solve->normals[at[2]]);
-    if (vec3_dot(normal, solve->normals[facing->point]) >= 0 ||
-        triangle_has(solve->mesh.triangles[triangle], facing->point))
-        return false;
-    return !is_own_back(solve->rest, facing->point, triangle);
-}
-
-static float gap_between(const Solve *solve, int32_t point, const SurfaceHit *hit)
-{
-    const DeintersectRest *rest = solve->rest;
-    if (rest->pieces[point] != rest->pieces[rest->mesh.triangles[hit->triangle].at[0]] || rest->buried[point])
-        return solve->options.gap;
-    Vec3 place = trimesh_blend(&rest->mesh, rest->mesh.points, hit->triangle, hit->weights);
-    return minf(solve->options.gap, REST_SHARE * vec3_distance(place, rest->mesh.points[point]));
-}
-
-static Contact contact_outside(const Solve *solve, int32_t point)
-{
-    float radius = solve->buried[point] ? 0.1F * solve->rest->size : 1.5F * solve->options.gap;
-    Facing facing = {solve, point};
-    SurfaceHit hit = bvh_closest_with(solve->bvh, solve->points[point], radius, -1, &(BvhFilter){is_facing, &facing});
-    if (hit.triangle < 0)
-        return (Contact){.triangle = -1};
-    Vec3 theirs = vec3_unit(trimesh_blend(&solve->mesh, solve->normals, hit.triangle, hit.weights));
-    Vec3 normal = vec3_unit(vec3_sub(theirs, solve->normals[point]));
-    float height = vec3_dot(normal, vec3_sub(solve->points[point], hit.point));
-    float gap = gap_between(solve, point, &hit);
-    float strength = smoothstepf(0, OPPOSED, -vec3_dot(theirs, solve->normals[point]));
-    // A place that lies more to the side than ahead is not in the way.
-    float aside = sqrtf(maxf(hit.distance * hit.distance - height * height, 0));
-    strength *=
-        1 - smoothstepf(0.5F, 1, aside / (fabsf(height) + solve->options.gap + 1e-3F * solve->rest->spacing[point]));
-    return (Contact){point, hit.triangle, hit.weights, normal, lerpf(minf(height, gap), gap, strength), strength};
-}
-
-// Keeps a thin limb from being pushed through itself.
-static Contact contact_inside(const Solve *solve, int32_t point)
-{
-    const SurfaceHit *back = &solve->rest->backs[point];
-    if (back->triangle < 0)
-        return (Contact){.triangle = -1};
-    Vec3 across =
-        vec3_sub(solve->input[point], trimesh_blend(&solve->mesh, solve->input, back->triangle, back->weights));
-    float least = THIN * minf(vec3_length(across), back->distance);
-    return (Contact){point, back->triangle, back->weights, vec3_unit(across), least, 1};
-}
-
-static void find_contacts(void *context, PlushChunk chunk)
-{
-    const Solve *solve = context;
-    for (size_t i = chunk.begin; i < chunk.end; i++) {
-        solve->contacts[2 * i] = contact_inside(solve, solve->zone.items[i]);
-        solve->contacts[2 * i + 1] = contact_outside(solve, solve->zone.items[i]);
-    }
-}
-
-static void find_close_points(void *context, PlushChunk chunk)
-{
-    const Solve *solve = context;
-    for (size_t i = chunk.begin; i < chunk.end; i++) {
-        SurfaceHit hit = cast_from(solve, (int32_t)i, -1, solve->normals[i], 1.2F * solve->options.gap);
-        if (hit.triangle >= 0 && hit.distance < 1.2F * gap_between(solve, (int32_t)i, &hit))
-            solve->reach[i] = 0;
-    }
-}
-
-static void zone_grow(Solve *solve, IndexList *seeds)
-{
-    const DeintersectRest *rest = solve->rest;
+    const DeintersectRest *rest = parting->rest;
     for (size_t next = 0; next < seeds->count; next++) {
         int32_t i = seeds->items[next];
-        for (int32_t k = rest->neighbours.starts[i]; solve->reach[i] > 0 && k < rest->neighbours.starts[i + 1]; k++) {
+        for (int32_t k = rest->neighbours.starts[i]; parting->reach[i] > 0 && k < rest->neighbours.starts[i + 1]; k++) {
             int32_t j = rest->neighbours.items[k];
-            float left = maxf(solve->reach[i] - vec3_distance(rest->mesh.points[i], rest->mesh.points[j]), 0);
-            if (left > solve->reach[j]) {
-                solve->reach[j] = left;
-                LIST_PUSH(solve->arena, seeds, j);
+            float left = maxf(parting->reach[i] - vec3_distance(rest->mesh.points[i], rest->mesh.points[j]), 0);
+            if (left > parting->reach[j]) {
+                parting->reach[j] = left;
+                LIST_PUSH(parting->arena, seeds, j);
             }
         }
     }
-    solve->zone.count = 0;
-    for (size_t i = 0; i < solve->mesh.point_count; i++)
-        if (solve->reach[i] >= 0)
-            LIST_PUSH(solve->arena, &solve->zone, (int32_t)i);
+    parting->zone.count = 0;
+    for (size_t i = 0; i < parting->mesh.point_count; i++)
+        if (parting->reach[i] >= 0 && adjacency_count(&rest->neighbours, i) > 0)
+            LIST_PUSH(parting->arena, &parting->zone, (int32_t)i);
 }
 
-static void zone_update(Solve *solve, bool first)
+static void zone_update(Parting *parting, int round)
 {
-    float full = ZONE_FALLOFFS * solve->options.falloff + solve->options.gap;
+    float full = ZONE_FALLOFFS * parting->options.falloff + parting->options.gap;
+    float notable = NOTABLE_MOVE * parting->options.gap;
     IndexList seeds = {0};
-    for (size_t i = 0; i < solve->mesh.point_count; i++) {
-        float moved = vec3_length2(vec3_sub(solve->points[i], solve->input[i]));
-        float notable = 0.2F * solve->options.gap;
-        bool seed = solve->cut[i] || solve->buried[i] || solve->melt[i] > 0 || moved > notable * notable ||
-                    (first && solve->reach[i] == 0);
-        if (seed && solve->reach[i] < full) {
-            solve->reach[i] = full;
-            LIST_PUSH(solve->arena, &seeds, (int32_t)i);
+    for (size_t i = 0; i < parting->mesh.point_count; i++) {
+        bool moved = vec3_length2(vec3_sub(parting->points[i], parting->input[i])) > notable * notable;
+        bool near = round == 0 && parting->reach[i] == 0;
+        if (parting->reach[i] < full &&
+            (parting->cut[i] || parting->buried[i] || parting->melt[i] > 0 || moved || near)) {
+            parting->reach[i] = full;
+            LIST_PUSH(parting->arena, &seeds, (int32_t)i);
         }
     }
-    zone_grow(solve, &seeds);
+    zone_grow(parting, &seeds);
 }
+
+// Its rim hardly moves, and needs no search for new cuts.
+static const bool *zone_core(const Parting *parting)
+{
+    bool *core = PLUSH_NEW(parting->arena, bool, parting->mesh.point_count);
+    for (size_t z = 0; z < parting->zone.count; z++)
+        core[parting->zone.items[z]] = parting->reach[parting->zone.items[z]] > parting->options.falloff;
+    return core;
+}
+
+// Contacts.
+
+typedef struct {
+    const Parting *parting;
+    Contact *items;
+    size_t count;
+} Contacts;
+
+static void find_contacts_of(void *context, PlushChunk chunk)
+{
+    const Contacts *contacts = context;
+    for (size_t z = chunk.begin; z < chunk.end; z++) {
+        contacts->items[2 * z] = contact_inside(contacts->parting, contacts->parting->zone.items[z]);
+        contacts->items[2 * z + 1] = contact_outside(contacts->parting, contacts->parting->zone.items[z]);
+    }
+}
+
+static Contacts find_contacts(const Parting *parting)
+{
+    Contacts contacts = {parting, PLUSH_NEW_RAW(parting->arena, Contact, 2 * parting->zone.count)};
+    plush_parallel(parting->zone.count, GRAIN, find_contacts_of, &contacts);
+    for (size_t c = 0; c < 2 * parting->zone.count; c++)
+        if (contacts.items[c].triangle >= 0)
+            contacts.items[contacts.count++] = contacts.items[c];
+    return contacts;
+}
+
+static void project(Parting *parting, const Contact *contact, float step)
+{
+    Vec3 *points = parting->points;
+    const int32_t *at = parting->mesh.triangles[contact->triangle].at;
+    Vec3 place = trimesh_blend(&parting->mesh, points, contact->triangle, contact->weights);
+    float lack = contact->least - vec3_dot(contact->normal, vec3_sub(points[contact->point], place));
+    if (lack <= 0)
+        return;
+    Vec3 freedoms = {freedom_of(parting, at[0]), freedom_of(parting, at[1]), freedom_of(parting, at[2])};
+    Vec3 shares = vec3_mul(contact->weights, freedoms);
+    float own = freedom_of(parting, contact->point), total = own + vec3_dot(shares, contact->weights);
+    // Against something fixed, the contact that it would have had in return is missing.
+    step *= 2 - minf(own, shares.x + shares.y + shares.z);
+    Vec3 push = vec3_scale(contact->normal, step * contact->strength * lack / maxf(total, 0.1F));
+    points[contact->point] = vec3_add_scaled(points[contact->point], push, own);
+    for (int k = 0; k < 3; k++)
+        points[at[k]] = vec3_add_scaled(points[at[k]], push, -vec3_axis(shares, k));
+}
+
+// Melting and relaxing.
 
 static float edge_cosine(const TriMesh *mesh, const Edge *edge)
 {
     return edge->uses != 2 ? 1 : vec3_dot(trimesh_normal(mesh, edge->faces[0]), trimesh_normal(mesh, edge->faces[1]));
 }
 
-static void melt_folds(Solve *solve, int round)
+static void melt_folds(Parting *parting, const Contacts *contacts, int round)
 {
-    const DeintersectRest *rest = solve->rest;
-    float *fold = PLUSH_NEW(solve->arena, float, solve->mesh.point_count);
+    const DeintersectRest *rest = parting->rest;
+    float *fold = PLUSH_NEW(parting->arena, float, parting->mesh.point_count);
     for (size_t e = 0; e < rest->edges.count; e++) {
         const Edge *edge = &rest->edges.items[e];
-        if (solve->reach[edge->points[0]] < 0)
+        if (parting->reach[edge->points[0]] < 0)
             continue;
-        float amount =
-            MELT_RATE * smoothstepf(FOLD_LO, FOLD_HI, rest->edge_cosines[e] - edge_cosine(&solve->mesh, edge));
+        float amount = smoothstepf(FOLD_BEGINS, FOLD_FULL, rest->edge_cosines[e] - edge_cosine(&parting->mesh, edge));
         for (int end = 0; end < 2; end++)
             fold[edge->points[end]] = maxf(fold[edge->points[end]], amount);
     }
-    for (size_t z = 0; z < solve->zone.count; z++) {
-        int32_t i = solve->zone.items[z];
-        if (round >= CUTFROM && solve->cut[i])
-            fold[i] = maxf(fold[i], CUT_RATE);
-    }
-    for (size_t z = 0; z < solve->zone.count; z++) {
-        int32_t i = solve->zone.items[z];
+    for (size_t c = 0; c < contacts->count; c++)
+        fold[contacts->items[c].point] = maxf(fold[contacts->items[c].point], contacts->items[c].crease);
+    for (size_t z = 0; z < parting->zone.count && round >= PATIENT_ROUNDS; z++)
+        fold[parting->zone.items[z]] = maxf(fold[parting->zone.items[z]], parting->cut[parting->zone.items[z]]);
+    for (size_t z = 0; z < parting->zone.count; z++) {
+        int32_t i = parting->zone.items[z];
         float amount = fold[i];
         for (int32_t k = rest->neighbours.starts[i]; k < rest->neighbours.starts[i + 1]; k++)
-            amount = maxf(amount, 0.5F * fold[rest->neighbours.items[k]]);
-        solve->melt[i] += (1 - solve->melt[i]) * amount;
+            amount = maxf(amount, MELT_SPILL * fold[rest->neighbours.items[k]]);
+        parting->melt[i] += (1 - parting->melt[i]) * MELT_RATE * amount;
     }
-}
-
-static float freedom_of(const Solve *solve, int32_t point)
-{
-    return solve->options.freedom ? solve->options.freedom[point] : 1;
-}
-
-static void project(Solve *solve, const Contact *contact)
-{
-    const int32_t *at = solve->mesh.triangles[contact->triangle].at;
-    Vec3 place = trimesh_blend(&solve->mesh, solve->points, contact->triangle, contact->weights);
-    float lack = contact->least - vec3_dot(contact->normal, vec3_sub(solve->points[contact->point], place));
-    if (lack <= 0)
-        return;
-    Vec3 shares = vec3_mul(contact->weights,
-                           (Vec3){freedom_of(solve, at[0]), freedom_of(solve, at[1]), freedom_of(solve, at[2])});
-    float own = freedom_of(solve, contact->point), total = own + vec3_dot(shares, contact->weights);
-    Vec3 push = vec3_scale(contact->normal, STEP * contact->strength * lack / maxf(total, 0.1F));
-    solve->points[contact->point] = vec3_add_scaled(solve->points[contact->point], push, own);
-    for (int k = 0; k < 3; k++)
-        solve->points[at[k]] = vec3_add_scaled(solve->points[at[k]], push, -vec3_axis(shares, k));
 }
 
 // One Gauss-Seidel step sets a point to `base` plus `share` of the sum of its neighbours.
@@ -330,109 +208,127 @@ typedef struct {
     float share;
 } Spring;
 
-static Spring spring_of(const Solve *solve, int32_t i)
+static Vec3 neighbour_sum(const Adjacency *neighbours, const Vec3 *points, int32_t point)
 {
-    const DeintersectRest *rest = solve->rest;
-    int32_t begin = rest->neighbours.starts[i], end = rest->neighbours.starts[i + 1];
     Vec3 sum = {0};
-    for (int32_t k = begin; k < end; k++)
-        sum = vec3_add(sum, solve->input[rest->neighbours.items[k]]);
-    float falloff = maxf(solve->options.falloff, rest->spacing[i]);
-    float bed = rest->spacing[i] * rest->spacing[i] / (4 * falloff * falloff) * (1 - BEDM * solve->melt[i]);
-    float follow = freedom_of(solve, i) / (1 + bed), share = follow / (float)(end - begin);
-    Vec3 detail = vec3_add_scaled(vec3_scale(solve->input[i], follow), sum, -share);
-    return (Spring){vec3_add_scaled(vec3_scale(solve->input[i], 1 - follow), detail, 1 - solve->melt[i]), share};
+    for (int32_t k = neighbours->starts[point]; k < neighbours->starts[point + 1]; k++)
+        sum = vec3_add(sum, points[neighbours->items[k]]);
+    return sum;
 }
 
-static void relax(Solve *solve)
+static Spring spring_of(const Parting *parting, int32_t i)
 {
-    const Adjacency *neighbours = &solve->rest->neighbours;
-    Spring *springs = PLUSH_NEW_RAW(solve->arena, Spring, solve->zone.count);
-    for (size_t z = 0; z < solve->zone.count; z++)
-        springs[z] = spring_of(solve, solve->zone.items[z]);
-    size_t count = 0;
-    for (size_t c = 0; c < 2 * solve->zone.count; c++)
-        if (solve->contacts[c].triangle >= 0)
-            solve->contacts[count++] = solve->contacts[c];
-    for (int sweep = 0; sweep < SWEEPS; sweep++) {
-        for (size_t z = 0; z < solve->zone.count; z++) {
-            int32_t i = solve->zone.items[z];
-            Vec3 sum = {0};
-            for (int32_t k = neighbours->starts[i]; k < neighbours->starts[i + 1]; k++)
-                sum = vec3_add(sum, solve->points[neighbours->items[k]]);
-            solve->points[i] = vec3_add_scaled(springs[z].base, sum, springs[z].share);
-        }
-        for (size_t c = 0; c < count; c++)
-            project(solve, &solve->contacts[c]);
-    }
+    const DeintersectRest *rest = parting->rest;
+    float ratio = minf(rest->spacing[i] / parting->options.falloff, 1), firm = 1 - parting->melt[i];
+    float follow = freedom_of(parting, i) / (1 + ratio * ratio / 4 * firm);
+    float share = follow / (float)adjacency_count(&rest->neighbours, i);
+    Vec3 detail = vec3_add_scaled(vec3_scale(parting->input[i], follow),
+                                  neighbour_sum(&rest->neighbours, parting->input, i), -share);
+    return (Spring){vec3_add_scaled(vec3_scale(parting->input[i], 1 - follow), detail, firm), share};
 }
 
-static Solve solve_create(PlushArena *arena, const DeintersectRest *rest, DeintersectOptions options, Vec3 *points)
+static void relax(Parting *parting, const Contacts *contacts, float step)
+{
+    const IndexList *zone = &parting->zone;
+    Spring *springs = PLUSH_NEW_RAW(parting->arena, Spring, zone->count);
+    for (size_t z = 0; z < zone->count; z++)
+        springs[z] = spring_of(parting, zone->items[z]);
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        for (size_t z = 0; z < zone->count; z++) {
+            Vec3 sum = neighbour_sum(&parting->rest->neighbours, parting->points, zone->items[z]);
+            parting->points[zone->items[z]] = vec3_add_scaled(springs[z].base, sum, springs[z].share);
+        }
+        for (size_t c = 0; c < contacts->count; c++)
+            project(parting, &contacts->items[c], step);
+    }
+    bvh_refit_triangles(parting->bvh, parting->points);
+    parting->normals = trimesh_point_normals(parting->arena, &parting->mesh);
+}
+
+static Parting parting_create(PlushArena *arena, const DeintersectRest *rest, DeintersectOptions options, Vec3 *points)
 {
     size_t count = rest->mesh.point_count;
-    Solve solve = {arena, rest, options, PLUSH_COPY(arena, Vec3, points, count), points, rest->mesh};
-    solve.mesh.points = points;
-    solve.bvh = bvh_posed(arena, rest->bvh, points);
-    solve.normals = trimesh_point_normals(arena, &solve.mesh);
-    solve.reach = PLUSH_NEW_RAW(arena, float, count);
+    Parting parting = {arena, rest, options, PLUSH_COPY(arena, Vec3, points, count), points, rest->mesh};
+    parting.mesh.points = points;
+    parting.bvh = bvh_posed(arena, rest->bvh, points);
+    parting.normals = trimesh_point_normals(arena, &parting.mesh);
+    parting.reach = PLUSH_NEW_RAW(arena, float, count);
     for (size_t i = 0; i < count; i++)
-        solve.reach[i] = -1;
-    solve.melt = PLUSH_NEW(arena, float, count);
-    solve.cut = PLUSH_NEW(arena, bool, count);
-    solve.buried = PLUSH_NEW(arena, bool, count);
-    solve.contacts = PLUSH_NEW_RAW(arena, Contact, 2 * count);
-    return solve;
+        parting.reach[i] = -1;
+    parting.melt = PLUSH_NEW(arena, float, count);
+    parting.cut = PLUSH_NEW(arena, bool, count);
+    parting.buried = PLUSH_NEW(arena, bool, count);
+    return parting;
 }
 
 size_t deintersect(PlushArena *arena, const DeintersectRest *rest, DeintersectOptions options, Vec3 *points)
 {
-    Solve solve = solve_create(arena, rest, options, points);
-    plush_parallel(rest->mesh.point_count, 4 * GRAIN, find_close_points, &solve);
-    size_t cuts = mark_cuts(&solve, true);
-    for (int round = 0; round < options.iterations; round++) {
-        mark_buried(&solve, cuts);
-        zone_update(&solve, round == 0);
-        melt_folds(&solve, round);
-        plush_parallel(solve.zone.count, GRAIN, find_contacts, &solve);
-        relax(&solve);
-        bvh_refit_triangles(solve.bvh, points);
-        solve.normals = trimesh_point_normals(arena, &solve.mesh);
-        cuts = mark_cuts(&solve, false);
+    if (!(options.gap > 0 && options.falloff > 0))
+        return 0;
+    Parting parting = parting_create(arena, rest, options, points);
+    plush_parallel(rest->mesh.point_count, 4 * GRAIN, mark_near, &parting);
+    size_t cuts = mark_cuts(&parting, NULL);
+    for (int round = 0; round < (cuts ? 3 : 1) * options.iterations; round++) {
+        mark_buried(&parting);
+        zone_update(&parting, round);
+        if (parting.zone.count == 0)
+            break;
+        Contacts contacts = find_contacts(&parting);
+        melt_folds(&parting, &contacts, round);
+        relax(&parting, &contacts, round < options.iterations ? STEP : LATE_STEP);
+        cuts = mark_cuts(&parting, zone_core(&parting));
     }
     return cuts;
 }
 
-const DeintersectRest *deintersect_prepare(PlushArena *arena, const TriMesh *mesh)
+static void measure_edges(PlushArena *arena, DeintersectRest *rest)
 {
-    size_t count = mesh->point_count, piece_count;
+    const TriMesh *mesh = &rest->mesh;
+    float *cosines = PLUSH_NEW_RAW(arena, float, rest->edges.count),
+          *spacing = PLUSH_NEW(arena, float, mesh->point_count);
+    for (size_t e = 0; e < rest->edges.count; e++) {
+        const int32_t *ends = rest->edges.items[e].points;
+        cosines[e] = edge_cosine(mesh, &rest->edges.items[e]);
+        for (int end = 0; end < 2; end++)
+            spacing[ends[end]] += vec3_distance(mesh->points[ends[0]], mesh->points[ends[1]]) /
+                                  (float)adjacency_count(&rest->neighbours, ends[end]);
+    }
+    rest->edge_cosines = cosines;
+    rest->spacing = spacing;
+}
+
+static void look_inside(PlushArena *arena, DeintersectRest *rest)
+{
+    size_t count = rest->mesh.point_count;
+    Parting parting =
+        parting_create(arena, rest, (DeintersectOptions){0}, PLUSH_COPY(arena, Vec3, rest->mesh.points, count));
+    mark_cuts(&parting, NULL);
+    mark_buried(&parting);
+    SurfaceHit *backs = PLUSH_NEW_RAW(arena, SurfaceHit, count);
+    for (int32_t i = 0; i < (int32_t)count; i++) {
+        SurfaceHit *back = &backs[i];
+        *back = parting_cast(&parting, i, vec3_scale(rest->normals[i], -1), THICKEST_LIMB * rest->size);
+        if (back->triangle >= 0 &&
+            (parting.buried[i] || vec3_dot(trimesh_cross(&rest->mesh, back->triangle), rest->normals[i]) > 0 ||
+             rest->pieces[rest->mesh.triangles[back->triangle].at[0]] != rest->pieces[i]))
+            back->triangle = -1;
+    }
+    rest->backs = backs;
+    rest->buried = parting.buried;
+}
+
+const DeintersectRest *deintersect_prepare(PlushArena *arena, const TriMesh *mesh, float size)
+{
+    size_t piece_count;
     DeintersectRest *rest = PLUSH_NEW(arena, DeintersectRest, 1);
     rest->mesh = *mesh;
+    rest->size = size;
     rest->edges = trimesh_edges(arena, mesh);
-    rest->neighbours = edges_neighbours(arena, &rest->edges, count);
+    rest->neighbours = edges_neighbours(arena, &rest->edges, mesh->point_count);
     rest->normals = trimesh_point_normals(arena, mesh);
     rest->pieces = trimesh_components(arena, mesh, &piece_count);
     rest->bvh = bvh_of_triangles(arena, mesh);
-    rest->size = vec3_length(box_size(bvh_bounds(rest->bvh)));
-    float *cosines = PLUSH_NEW_RAW(arena, float, rest->edges.count), *spacing = PLUSH_NEW(arena, float, count);
-    for (size_t e = 0; e < rest->edges.count; e++)
-        cosines[e] = edge_cosine(mesh, &rest->edges.items[e]);
-    rest->edge_cosines = cosines;
-    rest->spacing = spacing;
-    Solve solve = solve_create(arena, rest, (DeintersectOptions){0}, PLUSH_COPY(arena, Vec3, mesh->points, count));
-    SurfaceHit *backs = PLUSH_NEW_RAW(arena, SurfaceHit, count);
-    for (size_t i = 0; i < count; i++) {
-        int32_t begin = rest->neighbours.starts[i], end = rest->neighbours.starts[i + 1];
-        for (int32_t k = begin; k < end; k++)
-            spacing[i] +=
-                vec3_distance(mesh->points[i], mesh->points[rest->neighbours.items[k]]) / (float)(end - begin);
-        backs[i] = cast_from(&solve, (int32_t)i, -1, vec3_scale(rest->normals[i], -1), 0.2F * rest->size);
-    }
-    mark_buried(&solve, mark_cuts(&solve, true));
-    for (size_t i = 0; i < count; i++)
-        if (solve.buried[i] ||
-            (backs[i].triangle >= 0 && vec3_dot(trimesh_cross(mesh, backs[i].triangle), rest->normals[i]) > 0))
-            backs[i].triangle = -1;
-    rest->backs = backs;
-    rest->buried = solve.buried;
+    measure_edges(arena, rest);
+    look_inside(arena, rest);
     return rest;
 }

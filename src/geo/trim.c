@@ -3,14 +3,14 @@
 #include "geo/trim.h"
 
 #include "geo/adjacency.h"
-#include "geo/bvh.h"
-#include "geo/closest.h"
+#include "geo/cuts.h"
 
 enum { MAX_PASSES = 200 };
 static const float LONGEST_EDGE = 2.2F;   // In lengths of the detail.
 static const float LONGEST_GIRDLE = 4.5F; // Likewise.
 static const float LARGEST_LIMB = 40;     // Area, in squares of the detail.
 static const float LEAST_FACING = 0.1F;   // Cosine of the most that a collapse may turn a face.
+static const float SPIKE_COSINE = 0.62F;  // Of the mean angle between a spike's axis and its edges.
 
 typedef struct {
     PlushArena *pass;
@@ -23,6 +23,7 @@ typedef struct {
     Adjacency fans, neighbours;
     const Bvh *bvh;
     IndexList near;
+    const bool *spikes;
     bool *touched;
     int32_t *flood_of, floods;
 } Trim;
@@ -104,7 +105,7 @@ static bool cut_limb(Trim *trim, const Edge *edge, int32_t third)
 // The volume that the surface sweeps as `from` slides to `to`; infinite if that is not allowed.
 static float collapse_cost(const Trim *trim, int32_t from, int32_t to)
 {
-    if (trim->keep[from])
+    if (trim->keep[from] || (trim->spikes[to] && !trim->spikes[from] && distance_of(trim, from, to) > trim->detail))
         return INFINITY;
     const Vec3 *points = trim->mesh.points;
     float cost = 0;
@@ -122,17 +123,7 @@ static float collapse_cost(const Trim *trim, int32_t from, int32_t to)
                 return INFINITY;
         cost += fabsf(vec3_dot(before, vec3_sub(points[to], points[from])));
     }
-    return cost;
-}
-
-static bool pierces(const Vec3 *points, Triangle sides, Triangle face)
-{
-    for (int k = 0, next = 2; k < 3; next = k++)
-        if (!triangle_has(face, sides.at[k]) && !triangle_has(face, sides.at[next]) &&
-            segment_crosses_triangle(points[sides.at[k]], points[sides.at[next]], points[face.at[0]],
-                                     points[face.at[1]], points[face.at[2]], NULL, NULL))
-            return true;
-    return false;
+    return trim->spikes[from] ? 0 : cost;
 }
 
 // Whether the collapse would run the surface through another stretch of itself, as from one lip into the other.
@@ -150,7 +141,7 @@ static bool collapse_cuts(Trim *trim, int32_t from, int32_t to)
             int32_t t = trim->near.items[n];
             Triangle other = trim->triangles[t];
             if (trim->faces[t] >= 0 && !triangle_has(other, from) && box_overlaps(box, trimesh_box(&trim->mesh, t)) &&
-                (pierces(points, moved, other) || pierces(points, other, moved)))
+                triangles_cut(points, moved, other))
                 return true;
         }
     }
@@ -188,6 +179,20 @@ static void sweep_away(Trim *trim)
     trim->mesh.triangle_count = kept;
 }
 
+// Flags the tips of spikes, such as a finger leaves behind.
+static const bool *find_spikes(const Trim *trim)
+{
+    const Vec3 *points = trim->mesh.points;
+    bool *spikes = PLUSH_NEW(trim->pass, bool, trim->mesh.point_count);
+    for (size_t i = 0; i < trim->mesh.point_count; i++) {
+        Vec3 lean = {0};
+        for (int32_t k = trim->neighbours.starts[i]; !trim->keep[i] && k < trim->neighbours.starts[i + 1]; k++)
+            lean = vec3_add(lean, vec3_unit(vec3_sub(points[trim->neighbours.items[k]], points[i])));
+        spikes[i] = vec3_length(lean) > SPIKE_COSINE * (float)adjacency_count(&trim->neighbours, i);
+    }
+    return spikes;
+}
+
 static bool trim_pass(Trim *trim)
 {
     plush_poll();
@@ -196,6 +201,7 @@ static bool trim_pass(Trim *trim)
     trim->fans = trimesh_point_triangles(trim->pass, &trim->mesh);
     trim->neighbours = edges_neighbours(trim->pass, &edges, trim->mesh.point_count);
     trim->bvh = bvh_of_triangles(trim->pass, &trim->mesh);
+    trim->spikes = find_spikes(trim);
     trim->near = (IndexList){0};
     trim->touched = PLUSH_NEW(trim->pass, bool, trim->mesh.point_count);
     uint64_t *keys = PLUSH_NEW_RAW(trim->pass, uint64_t, edges.count);
@@ -206,7 +212,8 @@ static bool trim_pass(Trim *trim)
         float share = distance_of(trim, ends[0], ends[1]) / trim->detail;
         if (edges.items[e].uses != 2 || edges.items[e].balance != 0) {
             trim->keep[ends[0]] = trim->keep[ends[1]] = true;
-        } else if (share < 1 && !(trim->keep[ends[0]] && trim->keep[ends[1]])) {
+        } else if (share < (trim->spikes[ends[0]] || trim->spikes[ends[1]] ? LONGEST_EDGE : 1) &&
+                   !(trim->keep[ends[0]] && trim->keep[ends[1]])) {
             keys[count] = (uint64_t)(share * 0x1p16F);
             order[count++] = (int32_t)e;
         }
