@@ -70,8 +70,7 @@ static const int32_t *corner_triangles(PlushArena *arena, const TriMesh *mesh)
     return triangles;
 }
 
-// The face of each corner or, for curves, of each point.
-static const int32_t *corner_faces(PlushArena *arena, const PlushPart *part)
+const int32_t *corner_faces(PlushArena *arena, const PlushPart *part)
 {
     int32_t *faces = PLUSH_NEW_RAW(arena, int32_t, part->face_count ? part->starts[part->face_count] : 0);
     for (size_t face = 0; face < part->face_count; face++)
@@ -150,6 +149,19 @@ Adjacency part_neighbours(PlushArena *arena, const PlushPart *part)
 {
     Edges edges = part->kind == PLUSH_MESH ? mesh_edges(arena, part) : other_edges(arena, part);
     return edges_neighbours(arena, &edges, part->point_count);
+}
+
+const uint8_t *part_border_points(PlushArena *arena, const PlushPart *part)
+{
+    uint8_t *flags = PLUSH_NEW(arena, uint8_t, part->point_count);
+    Edges edges = part->kind == PLUSH_MESH ? mesh_edges(arena, part) : (Edges){0};
+    for (size_t i = 0; i < edges.count; i++)
+        if (edges.items[i].uses == 1)
+            flags[edges.items[i].points[0]] = flags[edges.items[i].points[1]] = 1;
+    for (size_t i = 0; part->kind == PLUSH_CURVES && i < part->face_count; i++)
+        if (part->starts[i] < part->starts[i + 1])
+            flags[part->starts[i]] = flags[part->starts[i + 1] - 1] = 1;
+    return flags;
 }
 
 int32_t *sets_create(PlushArena *arena, size_t count)

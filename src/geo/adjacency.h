@@ -57,6 +57,10 @@ Adjacency trimesh_point_triangles(PlushArena *arena, const TriMesh *mesh);
 Adjacency part_point_faces(PlushArena *arena, const PlushPart *part);
 // For each point of any part, its neighbours along polygon sides, curves or tet edges.
 Adjacency part_neighbours(PlushArena *arena, const PlushPart *part);
+// The face of each corner or, for curves, of each point.
+const int32_t *corner_faces(PlushArena *arena, const PlushPart *part);
+// Flags the points on a mesh's open edges, or at the ends of curves.
+const uint8_t *part_border_points(PlushArena *arena, const PlushPart *part);
 
 // Disjoint sets. A set goes by its lowest member.
 int32_t *sets_create(PlushArena *arena, size_t count);

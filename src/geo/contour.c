@@ -19,6 +19,11 @@ typedef struct {
     IndexList corners, ends;
 } Contour;
 
+static bool is_inside(const Contour *contour, float value)
+{
+    return (value < contour->level) != (contour->volume->background < contour->level);
+}
+
 static bool is_crossed(unsigned inside, int corner, int axis)
 {
     return (inside >> corner ^ inside >> (corner ^ 1 << axis)) & 1;
@@ -59,7 +64,7 @@ static Cube cube_at(const Contour *contour, Cell low)
     Cube cube = {low};
     volume_cube(contour->volume, low, cube.values);
     for (int k = 0; k < 8; k++)
-        cube.inside |= (unsigned)(cube.values[k] < contour->level) << k;
+        cube.inside |= (unsigned)is_inside(contour, cube.values[k]) << k;
     return cube;
 }
 
@@ -142,11 +147,11 @@ static void contour_tile(Contour *contour, size_t tile)
         for (int offset = 0, stride = 1 << TILE_SHIFT * axis; offset < TILE_VOXELS; offset++) {
             Cell voxel = tile_voxel(volume->tiles[tile], offset);
             int along = offset >> TILE_SHIFT * axis & (TILE_SIDE - 1);
-            bool inside = values[offset] < contour->level;
+            bool inside = is_inside(contour, values[offset]);
             float next = along < TILE_SIDE - 1 ? values[offset + stride] : volume_voxel(volume, step(voxel, axis, 1));
-            if (inside != (next < contour->level))
+            if (inside != is_inside(contour, next))
                 add_face(contour, voxel, axis, inside);
-            if (is_first && along == 0 && inside != (volume_voxel(volume, step(voxel, axis, -1)) < contour->level))
+            if (is_first && along == 0 && inside != is_inside(contour, volume_voxel(volume, step(voxel, axis, -1))))
                 add_face(contour, step(voxel, axis, -1), axis, !inside);
         }
     }

@@ -3,6 +3,6 @@
 
 #include "value/volume.h"
 
-// The surface on which a scalar volume equals `level`, facing the higher values: closed, manifold and nearly all
+// The surface on which a scalar volume equals `level`, facing the background: closed, manifold and nearly all
 // quads.
 PlushPart contour_volume(PlushArena *arena, const Volume *volume, float level, const char *name);
