@@ -1,0 +1,9 @@
+// The two halves of FORMAT_USD.
+#pragma once
+
+#include "formats/format.h"
+
+void usd_open(FormatIo *io, Source *source);
+void usd_read(FormatIo *io, const Source *source, double frame, PlushValue *value);
+void usd_add(FormatIo *io, Target *target, const PlushValue *value, double frame);
+void usd_finish(FormatIo *io, Target *target);
