@@ -33,8 +33,7 @@ void library_explain(PlushError *error)
 
 // Read-only tables. Each is an empty table whose metatable leads to the real one.
 
-// Pushes the table that holds the contents of the one at `index`.
-static void push_contents(lua_State *lua, int index)
+void library_push_contents(lua_State *lua, int index)
 {
     luaL_checktype(lua, index, LUA_TTABLE);
     if (luaL_getmetafield(lua, index, "__index") == LUA_TNIL)
@@ -45,7 +44,7 @@ static int refuse_change(lua_State *lua) { sandbox_fail(lua, "this table is read
 
 static int frozen_length(lua_State *lua)
 {
-    push_contents(lua, 1);
+    library_push_contents(lua, 1);
     lua_len(lua, -1);
     return 1;
 }
@@ -139,7 +138,7 @@ static int next_in_order(lua_State *lua)
 {
     enum { AFTER = 2, CONTENTS, BEST, KEY };
     lua_settop(lua, AFTER);
-    push_contents(lua, 1);
+    library_push_contents(lua, 1);
     lua_pushnil(lua);
     for (lua_pushnil(lua); lua_next(lua, CONTENTS); lua_settop(lua, KEY))
         if (key_precedes(lua, AFTER, KEY) && (lua_isnil(lua, BEST) || key_precedes(lua, KEY, BEST)))
@@ -174,7 +173,7 @@ static int pairs_in_order(lua_State *lua)
         lua_call(lua, 1, 3);
         return 3;
     }
-    push_contents(lua, 1);
+    library_push_contents(lua, 1);
     lua_newtable(lua);
     lua_Integer count = 0;
     for (lua_pushnil(lua); lua_next(lua, CONTENTS);) {

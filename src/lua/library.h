@@ -9,6 +9,8 @@
 void library_open(lua_State *lua);
 // Makes the table or vector on top of the stack read-only, though not what it holds.
 void library_freeze(lua_State *lua);
+// Pushes a table that lua_next can walk: the one at `index` or, if that is read-only, the one behind it.
+void library_push_contents(lua_State *lua, int index);
 // As Lua's tostring, but with no addresses. Pushes the text and returns it.
 const char *library_describe(lua_State *lua, int index);
 // Whether this is one of the names in Lua's library that sealed code goes without, such as `io`.

@@ -325,6 +325,8 @@ void maths_open(lua_State *lua)
         lua_setglobal(lua, kernel->name);
     }
     luaL_setfuncs(lua, (const luaL_Reg[]){{"random", draw}, {"randomseed", reseed}, {NULL, NULL}}, 0);
+    lua_getglobal(lua, "lerp");
+    lua_setglobal(lua, "mix");
     lua_register(lua, "random", draw);
     lua_register(lua, "vec", make_vector);
     lua_pushnumber(lua, PI);

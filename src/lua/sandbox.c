@@ -44,10 +44,15 @@ Sandbox *sandbox_create(PlushArena *arena, SandboxLimits limits)
     return sandbox;
 }
 
+bool sandbox_overran(const Sandbox *sandbox)
+{
+    return sandbox->ticks * WATCHDOG_TICK_SECONDS > sandbox->limits.seconds;
+}
+
 static void enforce_limits(const Sandbox *sandbox)
 {
     plush_poll();
-    if (sandbox->ticks * WATCHDOG_TICK_SECONDS > sandbox->limits.seconds)
+    if (sandbox_overran(sandbox))
         guard_raise("the Lua code is still running after %g s: %s", sandbox->limits.seconds,
                     sandbox->abortable ? "a string pattern or a library call runs away" : sandbox->limits.advice);
 }
@@ -147,4 +152,9 @@ void sandbox_fail(lua_State *lua, const char *format, ...)
     lua_pushstring(lua, error.message);
     lua_error(lua);
     __builtin_unreachable();
+}
+
+void sandbox_fail_at(lua_State *lua, int line, const char *cause)
+{
+    sandbox_fail(lua, CHUNK_NAME ":%d: %s", line, cause);
 }

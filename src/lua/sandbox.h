@@ -41,6 +41,8 @@ typedef struct {
 Sandbox *sandbox_create(PlushArena *arena, SandboxLimits limits);
 // Calls `work` on an empty stack. After a failure the sandbox must not be run again. An interrupt raises.
 bool sandbox_run(Sandbox *sandbox, lua_CFunction work, void *context, CodeFault *fault);
+// Whether the last run used up its time.
+bool sandbox_overran(const Sandbox *sandbox);
 
 // The rest is for use inside a run, and raises Lua errors.
 
@@ -53,3 +55,5 @@ bool sandbox_compile(lua_State *lua, const char *source, int names);
 int sandbox_line(lua_State *lua);
 // As luaL_error, with all of printf's formats.
 _Noreturn void sandbox_fail(lua_State *lua, const char *format, ...) PLUSH_PRINTF(2, 3);
+// The same, for a line that is not the one running.
+_Noreturn void sandbox_fail_at(lua_State *lua, int line, const char *cause);
