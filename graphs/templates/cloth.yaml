@@ -1,0 +1,41 @@
+plush: 1
+template:
+  name: cloth
+  version: 1
+  doc: Remeshes garments, simulates them on a body, lifts them off the skin and wraps the render meshes onto them.
+inputs:
+  sim: {type: mesh, doc: 'The thin garments in the bind pose, with their flat panels in `st` and pins in `pin`.'}
+  render: {type: geometry, optional: true, doc: The thick garments in the bind pose.}
+  collider: {type: mesh, doc: 'The body, free of intersections, and any props. Pins ride on it.'}
+  skin: {type: mesh, optional: true, doc: What must never show through the cloth.}
+  wind_field: {type: volume, optional: true, doc: Velocities that add to the wind.}
+params:
+  edge: {default: 0.0, min: 0, unit: m, doc: The length of simulated edges. 0 keeps the number of points.}
+  wind: {type: vec3, default: [0, 0, 0], unit: m/s, doc: The air's mean velocity.}
+  gust: {default: 0.5, min: 0, doc: 'How far the wind strays, as a share of its speed.'}
+nodes:
+  pre: {type: slot, in: input.sim, collider: input.collider, doc: The garments as they arrive.}
+  remesh: {type: remesh, in: pre, edge: $edge, open: true}
+  prepared: {type: slot, in: remesh, collider: input.collider, doc: Paint pins and fabric on the simulated points here.}
+  solve:
+    type: cloth_solve
+    in: prepared
+    collider: input.collider
+    attach: input.collider
+    wind_field: input.wind_field
+    wind: $wind
+    gust: $gust
+    still_air: true
+    open: true
+  post:
+    type: slot
+    in: solve
+    rest: prepared
+    collider: input.collider
+    skin: input.skin
+    keeps: [topology]
+    doc: Fixes that need no new simulation.
+  lift: {type: push_out, in: post, skin: input.skin, cache: true, open: true}
+  wrap: {type: wrap, in: input.render, onto: lift, rest: prepared, open: true}
+  lift_render: {type: push_out, in: wrap, skin: input.skin, cache: true, open: true}
+outputs: {solved: lift, render: lift_render}

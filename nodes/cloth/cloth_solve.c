@@ -1,0 +1,247 @@
+// Simulates garments.
+#include "nodes/body/body.h"
+#include "nodes/cloth/garments.h"
+#include "nodes/cloth/surroundings.h"
+
+#include <string.h>
+
+static const float LIGHTEST = 1e-4F; // kg/m^2
+
+struct PlushParams {
+    PlushPainted density, warp, weft, stretch, shear, bend, damping, friction, thickness, drag, lift;
+    const char *pin;
+    int layer, rest_shape;
+    Vec3 gravity, wind;
+    float gust, gust_size;
+    int seed;
+    bool still_air, self_contact;
+    int substeps, max_substeps;
+    float stretch_error, max_acceleration, max_turn;
+    const PlushBody *each_step;
+};
+
+typedef struct {
+    const ClothModel *model;
+    Attachment attachment;
+} Rest;
+
+static const void *prepare(PlushCook *cook, const PlushParams *params)
+{
+    (void)params;
+    PlushArena *arena = plush_scratch(cook);
+    const PlushValue *parts = plush_input(cook, "rest");
+    TriMesh mesh = trimesh_of_value(arena, parts, value_origin(parts));
+    RestShape *shapes = PLUSH_NEW(arena, RestShape, parts->part_count);
+    for (size_t p = 0; p < parts->part_count; p++)
+        shapes[p] = (RestShape)plush_params_for(cook, parts->parts[p].name)->rest_shape;
+    const Vec2 *panels = garments_panels(cook, parts, &mesh, shapes);
+    if (!panels)
+        return NULL;
+    Rest rest = {cloth_model_build(arena, &mesh, panels),
+                 attachment_bind(arena, plush_input(cook, "attach_rest"), &mesh)};
+    return PLUSH_COPY(arena, Rest, &rest, 1);
+}
+
+static bool paint_part(PlushCook *cook, const PlushPart *part, ClothMaterial *materials)
+{
+    enum { DENSITY, WARP, WEFT, STRETCH, SHEAR, BEND, DAMPING, FRICTION, THICKNESS, DRAG, LIFT, PIN, MAPS };
+    const PlushParams *own = plush_params_for(cook, part->name);
+    PlushPainted pin = plush_part_find(part, own->pin) ? (PlushPainted){1, own->pin} : (PlushPainted){0};
+    const PlushPainted painted[MAPS] = {own->density,   own->warp, own->weft,    own->stretch,
+                                        own->shear,     own->bend, own->damping, own->friction,
+                                        own->thickness, own->drag, own->lift,    pin};
+    const float *maps[MAPS];
+    for (size_t k = 0; k < MAPS; k++)
+        if (!(maps[k] = plush_painted(cook, part, painted[k])))
+            return false;
+    for (size_t i = 0; i < part->point_count; i++) {
+        float at[MAPS];
+        for (size_t k = 0; k < MAPS; k++)
+            at[k] = maxf(maps[k][i], 0);
+        materials[i] = (ClothMaterial){.density = maxf(at[DENSITY], LIGHTEST),
+                                       .warp = at[WARP] * at[STRETCH],
+                                       .weft = at[WEFT] * at[STRETCH],
+                                       .shear = at[SHEAR] * at[STRETCH],
+                                       .bend = at[BEND],
+                                       .damping = at[DAMPING],
+                                       .friction = at[FRICTION],
+                                       .thickness = at[THICKNESS],
+                                       .drag = at[DRAG],
+                                       .lift = at[LIFT],
+                                       .pin = at[PIN],
+                                       .layer = own->layer};
+    }
+    return true;
+}
+
+static const ClothMaterial *paint(PlushCook *cook, const PlushParams *params, const PlushValue *value)
+{
+    ClothMaterial *materials = PLUSH_NEW_RAW(plush_scratch(cook), ClothMaterial, value_point_count(value));
+    bool pin_found = !*params->pin || strcmp(params->pin, "pin") == 0;
+    for (size_t p = 0, first = 0; p < value->part_count; first += value->parts[p++].point_count) {
+        pin_found |= plush_part_find(&value->parts[p], params->pin) != NULL;
+        if (!paint_part(cook, &value->parts[p], materials + first))
+            return NULL;
+    }
+    if (!pin_found)
+        plush_fail(cook, "no part has the attribute `%s` that `pin` names", params->pin);
+    return pin_found ? materials : NULL;
+}
+
+static bool start(PlushCook *cook, const PlushParams *params)
+{
+    const PlushValue *in = plush_input(cook, "in");
+    if (value_point_count(in) == 0) {
+        *plush_output(cook, "out") = *in;
+        return true;
+    }
+    const Rest *rest = plush_prepared(cook);
+    if (!rest || !check_pose_of(cook, "in", "rest") || !paint(cook, params, in))
+        return false;
+    ClothState state = garments_state(plush_scratch(cook), in, value_origin(in));
+    cloth_doubt_depths(rest->model, &state);
+    *plush_output(cook, "out") = garments_posed(plush_scratch(cook), in, value_origin(in), &state, (Vec3){0});
+    return true;
+}
+
+static ClothFrame frame_of(PlushCook *cook, const PlushParams *params)
+{
+    float seconds = (float)(1 / plush_fps(cook));
+    bool gusty = params->gust > 0 && vec3_length2(params->wind) > 0;
+    return (ClothFrame){.seconds = seconds,
+                        .time = gusty ? plush_time(cook) - seconds : 0,
+                        .gravity = params->gravity,
+                        .wind = {params->wind, params->gust, params->gust_size, params->seed},
+                        .self_contact = params->self_contact,
+                        .substeps = params->substeps,
+                        .max_substeps = params->max_substeps,
+                        .stretch_error = params->stretch_error};
+}
+
+static bool finish_step(PlushCook *cook, const PlushParams *params, const PlushValue *solved)
+{
+    const PlushValue *out = solved;
+    if (params->each_step) {
+        const PlushValue *inputs[] = {solved, plush_input(cook, "in")};
+        if (!(out = plush_cook_body(cook, params->each_step, inputs, 0)))
+            return false;
+        if (!value_is_pose_of(out, solved))
+            return plush_fail(cook, "`each_step` must keep the parts, points and faces that it is given");
+    }
+    *plush_output(cook, "out") = *out;
+    return true;
+}
+
+static bool step(PlushCook *cook, const PlushParams *params)
+{
+    PlushArena *arena = plush_scratch(cook);
+    const PlushValue *in = plush_input(cook, "in"), *previous = plush_previous(cook, "out");
+    if (!check_pose_of(cook, "in", "rest"))
+        return false;
+    if (value_point_count(in) == 0)
+        return start(cook, params);
+    const Rest *rest = plush_prepared(cook);
+    const PlushValue *shapes = params->each_step ? previous : in;
+    ClothFrame frame = frame_of(cook, params);
+    if (!rest || !(frame.materials = paint(cook, params, shapes)) ||
+        !wind_set_volumes(arena, &frame.wind, plush_input(cook, "wind_field"), plush_error(cook)))
+        return false;
+    frame.air = params->still_air || wind_blows(&frame.wind);
+    frame.origin = surroundings_origin(previous);
+
+    ClothState state = garments_state(arena, previous, frame.origin);
+    Vec3 carrier = garments_carrier(previous);
+    JumpLimits limits = {params->max_acceleration, params->max_turn * (float)RADIANS_PER_DEGREE};
+    if (!surroundings_gather(cook, rest->model, &rest->attachment, limits, &carrier, &frame, &state))
+        return false;
+    cloth_step(arena, rest->model, &frame, &state);
+    PlushValue solved = garments_posed(arena, shapes, frame.origin, &state, carrier);
+    return finish_step(cook, params, &solved);
+}
+
+PLUSH_NODE(cloth_solve) =
+    {
+        .doc = "Simulates cloth against colliders and itself. It undoes tangles, slips out of pinches and takes more "
+               "substeps when things move fast. The defaults are cotton.",
+        .inputs =
+            {
+                {"in", PLUSH_MESH, "The garments: any polygons. Pins follow it as it moves, unless `attach` is wired."},
+                {"collider", PLUSH_MESH, "Closed meshes keep cloth outside; open ones keep it on its own side.",
+                 .optional = true, .many = true},
+                {"attach", PLUSH_MESH, "The body on which the pins ride.", .optional = true},
+                {"wind_field", PLUSH_VOLUME, "Velocities that add to `wind`.", .optional = true},
+                {"rest", PLUSH_MESH, "The garments at rest.", .optional = true, .at_start = true, .like = "in"},
+                {"attach_rest", PLUSH_MESH, "The body, in the pose that fits `rest`.", .optional = true,
+                 .at_start = true, .like = "attach"},
+            },
+        .outputs = {{"out", PLUSH_MESH, "The same parts, moved, with their velocities in `v`."}},
+        .params =
+            {
+                PLUSH_PAINTED(density, .value = 0.15, .range = {1e-4, 1e3}, .unit = "kg/m^2", .doc = "Mass over area."),
+                PLUSH_PAINTED(warp, .value = 1500, .range = {0, 1e9}, .unit = "N/m",
+                              .doc = "Tension over strain along the panels' t."),
+                PLUSH_PAINTED(weft, .value = 1000, .range = {0, 1e9}, .unit = "N/m",
+                              .doc = "The same along their s; without panels, along X."),
+                PLUSH_PAINTED(shear, .value = 60, .range = {0, 1e9}, .unit = "N/m",
+                              .doc = "Stiffness on the bias, until the weave locks."),
+                PLUSH_PAINTED(stretch, .value = 1, .range = {0, 1e6}, .doc = "Multiplies `warp`, `weft` and `shear`."),
+                PLUSH_PAINTED(bend, .value = 1e-5, .range = {0, 1e6}, .unit = "N m",
+                              .doc = "Bending moment over width and curvature."),
+                PLUSH_PAINTED(damping, .value = 15, .range = {0, 1e4}, .unit = "1/s",
+                              .doc = "How fast ripples a tenth of the cloth's size die. Rigid motion is not slowed."),
+                PLUSH_PAINTED(friction, .value = 0.3, .range = {0, 100}, .doc = "Against colliders and other cloth."),
+                PLUSH_PAINTED(
+                    thickness, .range = {0, 100}, .unit = "m",
+                    .doc = "Distance kept from colliders and other cloth. 0 scales with the cloth: 2 mm on a shirt."),
+                PLUSH_STRING(pin, .text = "pin",
+                             .doc = "A point group or attribute: 1 holds a point, and less is a spring."),
+                PLUSH_INT(layer, .range = {-1000, 1000}, .doc = "Where garments cross, the higher layer goes outside."),
+                PLUSH_ENUM(rest_shape, .choices = PLUSH_NAMES("auto", "panels", "start"), .prepared = true,
+                           .doc = "Rest as the flat panels in `st`, or as on the start frame. auto takes `st` if it is "
+                                  "true to shape."),
+                PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2", .doc = "Its pull."),
+                PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The air's mean velocity."),
+                PLUSH_FLOAT(gust, .range = {0, 10}, .doc = "How far the wind strays, as a share of its speed."),
+                PLUSH_FLOAT(gust_size, .value = 1, .range = {1e-3, 1e4}, .unit = "m", .doc = "The width of a gust."),
+                PLUSH_INT(seed, .doc = "Picks other gusts."),
+                PLUSH_PAINTED(drag, .value = 1, .range = {0, 100}, .doc = "Scales the air's push along its flow."),
+                PLUSH_PAINTED(lift, .value = 1, .range = {0, 100}, .doc = "Scales its push across the flow."),
+                PLUSH_BOOL(still_air, .doc = "Drag and lift act even when there is no wind."),
+                PLUSH_BOOL(self_contact, .value = true, .doc = "Cloth collides with itself and with other garments."),
+                PLUSH_INT(substeps, .value = 10, .range = {1, 1000},
+                          .doc = "The fewest searches for contact in a frame."),
+                PLUSH_INT(max_substeps, .value = 40, .range = {1, 1000},
+                          .doc = "How far fast motion may raise `substeps`."),
+                PLUSH_FLOAT(
+                    stretch_error, .value = 0.005, .range = {0, 1},
+                    .doc = "Strain that may be added to hanging cloth for the sake of speed. 0 makes stiffness exact."),
+                PLUSH_FLOAT(max_acceleration, .value = 100, .range = {1e-3, 1e9}, .unit = "m/s^2",
+                            .doc = "If `attach` jumps harder than this, the cloth is carried along."),
+                PLUSH_FLOAT(max_turn, .value = 1080, .range = {1e-3, 1e9}, .unit = "degrees/s",
+                            .doc = "The same if it turns faster than this."),
+                PLUSH_BODY(
+                    each_step, .choices = PLUSH_NAMES("in", "source"),
+                    .doc =
+                        "Runs on each frame's result, `input.in`. It may change points, `v`, pins and painted maps. "
+                        "`input.source` is the solver's own input."),
+            },
+        .presets =
+            {
+                {"cotton",
+                 "{density: 0.15, warp: 1500, weft: 1000, shear: 60, bend: 1.0e-5, damping: 15, friction: 0.3}"},
+                {"denim",
+                 "{density: 0.45, warp: 5000, weft: 3000, shear: 400, bend: 2.5e-4, damping: 30, friction: 0.4}"},
+                {"silk", "{density: 0.05, warp: 800, weft: 600, shear: 4, bend: 3.0e-7, damping: 5, friction: 0.15}"},
+                {"wool", "{density: 0.28, warp: 500, weft: 350, shear: 30, bend: 5.0e-5, damping: 40, friction: 0.5}"},
+                {"leather",
+                 "{density: 0.9, warp: 8000, weft: 8000, shear: 3000, bend: 2.5e-3, damping: 50, friction: 0.5}"},
+                {"breeze", "{wind: [2, 0, 0], gust: 0.5, gust_size: 1}"},
+                {"windy", "{wind: [6, 0, 0], gust: 0.6, gust_size: 1.5}"},
+                {"gale", "{wind: [15, 0, 0], gust: 0.7, gust_size: 2}"},
+            },
+        .cached = true,
+        .per_part = true,
+        .prepare = prepare,
+        .cook = start,
+        .step = step,
+};

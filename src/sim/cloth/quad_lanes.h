@@ -1,0 +1,143 @@
+// Moving quads and blocks in and out of lanes. Loading whole quads and transposing them is several times faster than
+// the processor's own gathers.
+#pragma once
+
+#include "base/lanes.h"
+#include "sim/cloth/solver.h"
+
+typedef struct {
+    Vec3s at;
+    Floats fourth;
+} Quads;
+
+// One shuffle of four, repeated along the register. From LANES up, an index picks from the second operand.
+#define SHIFTED(by, a, b, c, d) (a) + (by), (b) + (by), (c) + (by), (d) + (by)
+#if LANES == 16
+#define EACH_QUAD(...)                                                                                                 \
+    SHIFTED(0, __VA_ARGS__), SHIFTED(4, __VA_ARGS__), SHIFTED(8, __VA_ARGS__), SHIFTED(12, __VA_ARGS__)
+#elif LANES == 8
+#define EACH_QUAD(...) SHIFTED(0, __VA_ARGS__), SHIFTED(4, __VA_ARGS__)
+#else
+#define EACH_QUAD(...) __VA_ARGS__
+#endif
+
+LANES_INLINE Quads quads_transpose(Floats a, Floats b, Floats c, Floats d)
+{
+    Floats ab_low = __builtin_shufflevector(a, b, EACH_QUAD(0, 1, LANES, LANES + 1));
+    Floats ab_high = __builtin_shufflevector(a, b, EACH_QUAD(2, 3, LANES + 2, LANES + 3));
+    Floats cd_low = __builtin_shufflevector(c, d, EACH_QUAD(0, 1, LANES, LANES + 1));
+    Floats cd_high = __builtin_shufflevector(c, d, EACH_QUAD(2, 3, LANES + 2, LANES + 3));
+    return (Quads){{__builtin_shufflevector(ab_low, cd_low, EACH_QUAD(0, 2, LANES, LANES + 2)),
+                    __builtin_shufflevector(ab_low, cd_low, EACH_QUAD(1, 3, LANES + 1, LANES + 3)),
+                    __builtin_shufflevector(ab_high, cd_high, EACH_QUAD(0, 2, LANES, LANES + 2))},
+                   __builtin_shufflevector(ab_high, cd_high, EACH_QUAD(1, 3, LANES + 1, LANES + 3))};
+}
+
+// A row is every fourth of the quads that `at` picks.
+#if LANES == 16
+LANES_INLINE Floats row_load(const Quad *quads, const int32_t *at)
+{
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_set_m128(quads[at[4]], quads[at[0]])),
+                              _mm256_set_m128(quads[at[12]], quads[at[8]]), 1);
+}
+
+LANES_INLINE void row_store(Quad *quads, const int32_t *at, Floats row)
+{
+    quads[at[0]] = _mm512_castps512_ps128(row);
+    quads[at[4]] = _mm512_extractf32x4_ps(row, 1);
+    quads[at[8]] = _mm512_extractf32x4_ps(row, 2);
+    quads[at[12]] = _mm512_extractf32x4_ps(row, 3);
+}
+#elif LANES == 8
+LANES_INLINE Floats row_load(const Quad *quads, const int32_t *at)
+{
+    return _mm256_set_m128(quads[at[4]], quads[at[0]]);
+}
+
+LANES_INLINE void row_store(Quad *quads, const int32_t *at, Floats row)
+{
+    quads[at[0]] = _mm256_castps256_ps128(row);
+    quads[at[4]] = _mm256_extractf128_ps(row, 1);
+}
+#else
+LANES_INLINE Floats row_load(const Quad *quads, const int32_t *at) { return quads[at[0]]; }
+LANES_INLINE void row_store(Quad *quads, const int32_t *at, Floats row) { quads[at[0]] = row; }
+#endif
+
+LANES_INLINE Quads quads_gather(const Quad *quads, const int32_t *at)
+{
+    return quads_transpose(row_load(quads, at), row_load(quads, at + 1), row_load(quads, at + 2),
+                           row_load(quads, at + 3));
+}
+
+LANES_INLINE void quads_scatter(Quad *quads, const int32_t *at, Vec3s values, Floats fourth)
+{
+    Quads rows = quads_transpose(values.x, values.y, values.z, fourth);
+    row_store(quads, at, rows.at.x);
+    row_store(quads, at + 1, rows.at.y);
+    row_store(quads, at + 2, rows.at.z);
+    row_store(quads, at + 3, rows.fourth);
+}
+
+static const int32_t IN_ORDER[BLOCK] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+LANES_INLINE Vec3s block_load(const Vec3Block *block, size_t lane)
+{
+    return (Vec3s){floats_load(block->x + lane), floats_load(block->y + lane), floats_load(block->z + lane)};
+}
+
+LANES_INLINE void block_store(Vec3Block *block, size_t lane, Vec3s values)
+{
+    floats_store(block->x + lane, values.x);
+    floats_store(block->y + lane, values.y);
+    floats_store(block->z + lane, values.z);
+}
+
+// The bits of the first `count` lanes.
+LANES_INLINE unsigned lanes_below(int32_t count) { return count >= LANES ? (1U << LANES) - 1 : (1U << count) - 1; }
+
+// Finite for a vector of no length.
+LANES_INLINE Floats vec3s_inverse_length(Vec3s a) { return 1 / floats_sqrt(vec3s_dot(a, a) + 1e-30F); }
+
+LANES_INLINE Vec3s vec3s_min(Vec3s a, Vec3s b)
+{
+    return (Vec3s){floats_min(a.x, b.x), floats_min(a.y, b.y), floats_min(a.z, b.z)};
+}
+
+LANES_INLINE Vec3s vec3s_max(Vec3s a, Vec3s b)
+{
+    return (Vec3s){floats_max(a.x, b.x), floats_max(a.y, b.y), floats_max(a.z, b.z)};
+}
+
+LANES_INLINE float floats_least(Floats a)
+{
+    a = floats_min(a, __builtin_shufflevector(a, a, EACH_QUAD(2, 3, 0, 1)));
+    a = floats_min(a, __builtin_shufflevector(a, a, EACH_QUAD(1, 0, 3, 2)));
+    float least = a[0];
+    for (int lane = 4; lane < LANES; lane += 4)
+        least = minf(least, a[lane]);
+    return least;
+}
+
+LANES_INLINE Box box_of_lanes(Vec3s low, Vec3s high)
+{
+    return (Box){{floats_least(low.x), floats_least(low.y), floats_least(low.z)},
+                 {-floats_least(-high.x), -floats_least(-high.y), -floats_least(-high.z)}};
+}
+
+LANES_INLINE void ints_store(int32_t *to, Ints a) { memcpy(to, &a, sizeof a); }
+
+// The numbers of the lanes whose bits are set, packed to the front.
+LANES_INLINE Ints lanes_listed(unsigned bits)
+{
+#if LANES == 16
+    return (Ints)_mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)ints_load(IN_ORDER));
+#elif LANES == 8
+    uint64_t bytes = _pext_u64(0x0706050403020100, _pdep_u64(bits, 0x0101010101010101) * 0xff);
+    return (Ints)_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)bytes));
+#else
+    static const Ints LISTS[16] = {{0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+                                   {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    return LISTS[bits];
+#endif
+}

@@ -1,0 +1,162 @@
+// One frame of cloth, stage by stage.
+#include "sim/cloth/air.h"
+#include "sim/cloth/colliders.h"
+#include "sim/cloth/contacts.h"
+#include "sim/cloth/fabric.h"
+#include "sim/cloth/relax.h"
+
+enum { MOST_STEPS = 8192 };                    // In a frame.
+static const float THICKNESS_OF_SIZE = 0.003F; // The automatic thickness is the lesser of these two.
+static const float THICKNESS_OF_SPACING = 0.25F;
+static const float DOUBTED_DEPTH = 0.1F; // Of the cloth's size.
+static const float STRIDE = 0.6F;        // Of the spacing: how far anything should move in a substep.
+
+void cloth_doubt_depths(const ClothModel *model, ClothState *state)
+{
+    for (size_t i = 0; i < model->mesh.point_count; i++)
+        state->depths[i] = DOUBTED_DEPTH * model->size;
+}
+
+static Vec3 mean_of(const Vec3 *values, size_t count)
+{
+    Vec3d sum = {0};
+    for (size_t i = 0; i < count; i++)
+        sum = vec3d_add(sum, vec3d_from(values[i]));
+    return vec3_from(vec3d_scale(sum, 1 / (double)count));
+}
+
+static Solver begin(PlushArena *arena, const ClothModel *model, const ClothFrame *frame, const ClothState *state)
+{
+    size_t count = model->mesh.point_count, blocks = plush_chunk_count(count, BLOCK);
+    return (Solver){.model = model,
+                    .frame = frame,
+                    .arena = arena,
+                    .scratch = plush_arena_create(arena),
+                    .centre = mean_of(state->points, count),
+                    .drift = mean_of(state->velocities, count),
+                    .count = count,
+                    .block_count = blocks,
+                    .materials = PLUSH_NEW_RAW(arena, ClothMaterial, count),
+                    .points = PLUSH_NEW(arena, Quad, zones_slot_count(&model->zones)),
+                    .velocities = PLUSH_NEW(arena, Quad, zones_slot_count(&model->zones)),
+                    .predicted = PLUSH_NEW_RAW(arena, Vec3Block, blocks),
+                    .depths = PLUSH_NEW_RAW(arena, float, count),
+                    .planes = plush_arena_alloc(arena, blocks, sizeof(PlaneBlock[PLANES]), false),
+                    .plane_counts = PLUSH_NEW(arena, uint8_t, blocks),
+                    .pinched = PLUSH_NEW(arena, uint8_t, count)};
+}
+
+static void load_state(Solver *solver, const ClothState *state)
+{
+    const ClothModel *model = solver->model;
+    float automatic = minf(THICKNESS_OF_SIZE * model->size, THICKNESS_OF_SPACING * model->spacing);
+    for (size_t i = 0; i < solver->count; i++) {
+        int32_t source = model->order[i];
+        ClothMaterial *material = &solver->materials[i];
+        *material = solver->frame->materials[source];
+        material->thickness = material->thickness > 0 ? material->thickness : automatic;
+        solver->thickest = maxf(solver->thickest, material->thickness);
+        solver->layered |= material->layer != solver->materials[0].layer;
+        float inverse_mass = material->pin >= 1 ? 0 : 1 / (material->density * model->areas[i]);
+        solver->points[i] = quad_of(vec3_sub(state->points[source], solver->centre), inverse_mass);
+        solver->velocities[i] = quad_of(vec3_sub(state->velocities[source], solver->drift), 0);
+        solver->depths[i] = state->depths[source];
+    }
+}
+
+static void save_state(const Solver *solver, ClothState *state)
+{
+    Vec3 centre = vec3_add_scaled(solver->centre, solver->drift, solver->frame->seconds);
+    for (size_t i = 0; i < solver->count; i++) {
+        int32_t source = solver->model->order[i];
+        bool held = solver->materials[i].pin >= 1;
+        state->points[source] = held ? solver->frame->targets[source] : vec3_add(quad_vec3(solver->points[i]), centre);
+        state->velocities[source] = vec3_add(quad_vec3(solver->velocities[i]), solver->drift);
+        state->depths[source] = solver->depths[i];
+    }
+}
+
+static void choose_steps(Solver *solver, float collider_travel)
+{
+    const ClothFrame *frame = solver->frame;
+    float speed2 = 0;
+    for (size_t i = 0; i < solver->count; i++)
+        speed2 = maxf(speed2, quad_dot(solver->velocities[i], solver->velocities[i]));
+    float travel = maxf(collider_travel, frame->self_contact ? sqrtf(speed2) * frame->seconds / 2 : 0);
+    float wanted = ceilf(travel / (STRIDE * solver->model->spacing));
+    solver->substeps = (int)maxf(minf(wanted, (float)frame->max_substeps), (float)frame->substeps);
+
+    float steps = clampf(frame->seconds / fabric_longest_step(solver), (float)frame->substeps, MOST_STEPS);
+    solver->longest_step = frame->seconds / steps;
+    solver->steps = (int)ceilf(steps / (float)solver->substeps);
+    solver->substep_seconds = frame->seconds / (float)solver->substeps;
+    solver->step_seconds = solver->substep_seconds / (float)solver->steps;
+}
+
+typedef struct {
+    const Solver *solver;
+    int step;          // One past the last only settles it.
+    size_t first_zone; // Of the level being relaxed.
+} Sweep;
+
+static float progress_after(const Solver *solver, int step) { return (float)(step + 1) / (float)solver->steps; }
+
+// Ending one step and beginning the next in a single visit saves the threads a meeting.
+static void sweep_leaf(void *context, PlushChunk chunk)
+{
+    const Sweep *sweep = context;
+    const Solver *solver = sweep->solver;
+    size_t blocks = solver->model->zones.leaf_size / BLOCK;
+    size_t first = chunk.begin * blocks, end = min_size(first + blocks, solver->block_count);
+    if (sweep->step > 0)
+        SIMD_CALL(cloth_settle)(solver, first, end, progress_after(solver, sweep->step - 1));
+    if (sweep->step == solver->steps)
+        return;
+    SIMD_CALL(cloth_predict)(solver, first, end);
+    SIMD_CALL(cloth_relax)(solver, sweep->first_zone + chunk.begin, progress_after(solver, sweep->step));
+}
+
+static void sweep_branch(void *context, PlushChunk chunk)
+{
+    const Sweep *sweep = context;
+    SIMD_CALL(cloth_relax)(sweep->solver, sweep->first_zone + chunk.begin, progress_after(sweep->solver, sweep->step));
+}
+
+static void take_steps(const Solver *solver)
+{
+    size_t leaves = solver->model->zones.leaf_count;
+    for (int step = 0; step <= solver->steps; step++) {
+        plush_parallel(leaves, 1, sweep_leaf, &(Sweep){solver, step, leaves});
+        for (size_t zones = leaves / 2; zones > 0 && step < solver->steps; zones /= 2)
+            plush_parallel(zones, 1, sweep_branch, &(Sweep){solver, step, zones});
+    }
+}
+
+ClothReport cloth_step(PlushArena *arena, const ClothModel *model, const ClothFrame *frame, ClothState *state)
+{
+    if (model->mesh.point_count == 0)
+        return (ClothReport){0};
+    Solver solver = begin(plush_arena_create(arena), model, frame, state);
+    load_state(&solver, state);
+    Colliders colliders = colliders_prepare(&solver);
+    choose_steps(&solver, colliders.travel);
+    fabric_prepare(&solver);
+    Air air = air_prepare(&solver);
+    Contacts contacts = contacts_prepare(&solver);
+
+    for (solver.substep = 0; solver.substep < solver.substeps; solver.substep++) {
+        plush_arena_clear(solver.scratch);
+        air_apply(&air);
+        colliders_find(&colliders);
+        if (frame->self_contact)
+            contacts_find(&contacts);
+        take_steps(&solver);
+    }
+
+    save_state(&solver, state);
+    ClothReport report = {solver.substeps, solver.substeps * solver.steps, contacts.crossing_count};
+    for (size_t i = 0; i < solver.count; i++)
+        report.pinched += solver.pinched[i];
+    plush_arena_destroy(solver.arena);
+    return report;
+}
