@@ -126,6 +126,7 @@ typedef struct {
 typedef struct {
     double first, last; // The graph's frames, whatever --frames selects.
     double fps;
+    double preroll; // Frames before the first that solvers cook.
 } PlushRange;
 
 enum { PLUSH_MAX_INPUTS = 10, PLUSH_MAX_OUTPUTS = 4, PLUSH_MAX_PARAMS = 40, PLUSH_MAX_PRESETS = 12 };

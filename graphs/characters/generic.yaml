@@ -1,0 +1,45 @@
+# Cloth and fur for any character that is laid out as docs/charfx.md describes:
+#   plush run graphs/characters/generic.yaml --set shot=walk.usdc
+plush: 1
+frames: {of: skin}
+preroll: 0
+params:
+  shot: {type: path, doc: The animation as it was published.}
+  root: {default: /char, doc: The character's prim.}
+  props: {default: '**', doc: 'A pattern for the prims, outside the character, that it may touch.'}
+  others: {default: '^**', doc: A pattern for the bodies of other characters.}
+  previews: {default: false, doc: Also render a contact sheet.}
+nodes:
+  skin: {type: read, file: $shot, prims: $root/body/skin}
+  volume: {type: read, file: $shot, prims: $root/body/volume, allow_empty: true}
+  props: {type: read, file: $shot, prims: $props ^$root, purposes: default render, visible_only: true, allow_empty: true}
+  others: {type: read, file: $shot, prims: $others ^$root, allow_empty: true}
+
+  skin_rest: {type: read, file: $shot, prims: $root/body/skin, time: rest}
+  volume_rest: {type: read, file: $shot, prims: $root/body/volume, time: rest, allow_empty: true}
+  sim: {type: read, file: $shot, prims: $root/cloth/*/sim, time: rest, allow_empty: true}
+  render: {type: read, file: $shot, prims: $root/cloth/*/render, time: rest, allow_empty: true}
+  groom: {type: read, file: $shot, prims: $root/fur, time: rest, allow_empty: true}
+
+  # A shot that does not begin in the bind pose is led in from it.
+  skin_led: {type: preroll, in: skin, rest: skin_rest}
+  volume_led: {type: preroll, in: volume, rest: volume_rest, body: skin, body_rest: skin_rest}
+  sim_placed: {type: align, in: sim, from: skin_rest, to: skin_led}
+  render_placed: {type: align, in: render, from: skin_rest, to: skin_led}
+  groom_placed: {type: align, in: groom, from: skin_rest, to: skin_led}
+
+  fx:
+    type: charfx
+    skin: skin_led
+    volume: volume_led
+    sim: sim_placed
+    render: render_placed
+    groom: groom_placed
+    props: props
+    others: others
+
+  collider: {type: rename, in: fx.collider, to: $root/body/collider}
+  solved: {type: rename, in: fx.solved, to: solved}
+  result: {type: merge, in: [fx.render, fx.fur, solved, collider]}
+  save: {type: write, in: result, file: result.usda, over: $shot}
+  sheet: {type: contact_sheet, in: [fx.skin, fx.render, fx.fur, fx.props], file: sheet.png, bypass: $(not previews)}

@@ -1,0 +1,30 @@
+plush: 1
+template:
+  name: body
+  version: 1
+  doc: Turns an animated body into a collider that leaves room for cloth, and finds what else is near it.
+inputs:
+  skin: {type: mesh, doc: The animated skin.}
+  volume: {type: mesh, optional: true, doc: 'The skin with room for the fur, on which cloth lies. By default, the skin.'}
+  garments: {type: mesh, optional: true, doc: The garments at rest. The body keeps its detail near them.}
+  props: {type: geometry, optional: true, doc: The set. Meshes that come near the character become colliders.}
+  others: {type: mesh, optional: true, doc: The bodies of other characters.}
+params:
+  gap: {default: 0.0, min: 0, unit: m, doc: Room for cloth wherever the body touches. 0 scales with the body.}
+  jiggle: {default: 0.0, min: 0, doc: 'How much the flesh lags and swings: a number, or a map on both skin and volume.'}
+nodes:
+  skin: {type: slot, in: input.skin, doc: The skin as it arrives.}
+  outer: {type: fallback, in: [input.volume, skin]}
+  pre: {type: slot, in: outer, skin: skin, doc: The volume as it arrives. Paint it here.}
+  jiggle_skin: {type: jiggle, in: skin, amount: $jiggle, bypass: $(jiggle == 0), open: true}
+  jiggle_volume: {type: jiggle, in: pre, amount: $jiggle, bypass: $(jiggle == 0), open: true}
+  trim: {type: trim, in: jiggle_volume, near: input.garments, open: true}
+
+  props: {type: nearby, in: input.props, to: input.skin, open: true}
+  others: {type: nearby, in: input.others, to: input.skin, open: true}
+  trim_others: {type: trim, in: others, open: true}
+
+  clean: {type: deintersect, in: trim, others: trim_others, props: props, gap: $gap, open: true}
+  post: {type: slot, in: clean, skin: jiggle_skin, doc: The finished collider.}
+  obstacles: {type: merge, in: [post, clean.others, props]}
+outputs: {collider: post, skin: jiggle_skin, props: props, obstacles: obstacles}

@@ -1,0 +1,53 @@
+plush: 1
+template:
+  name: charfx
+  version: 1
+  doc: From an animated body to final cloth and fur. A character without either leaves those inputs out.
+inputs:
+  skin: {type: mesh, doc: The animated skin. On the start frame it is in the bind pose.}
+  volume: {type: mesh, optional: true, doc: 'The skin with room for the fur, on which cloth lies. By default, the skin.'}
+  sim: {type: mesh, optional: true, doc: 'The thin garments in the bind pose, with flat panels in `st` and pins in `pin`.'}
+  render: {type: geometry, optional: true, doc: The thick garments in the bind pose.}
+  groom: {type: curves, optional: true, doc: The fur in the bind pose.}
+  props: {type: geometry, optional: true, doc: The set. Meshes that come near the character become colliders.}
+  others: {type: mesh, optional: true, doc: The bodies of other characters. Each gives way by half.}
+  wind_field: {type: volume, optional: true, doc: Velocities that add to the wind.}
+params:
+  gap: {default: 0.0, min: 0, unit: m, doc: Room for cloth wherever the body touches. 0 scales with the body.}
+  jiggle: {default: 0.0, min: 0, doc: 'How much the flesh lags and swings: a number, or a map on both skin and volume.'}
+  edge: {default: 0.0, min: 0, unit: m, doc: The length of simulated cloth edges. 0 keeps the number of points.}
+  wind: {type: vec3, default: [0, 0, 0], unit: m/s, doc: The air's mean velocity.}
+  gust: {default: 0.5, min: 0, doc: 'How far the wind strays, as a share of its speed.'}
+  keep: {default: 0.1, min: 0, max: 1, doc: The share of the hairs that are simulated as guides.}
+nodes:
+  body:
+    type: body
+    skin: input.skin
+    volume: input.volume
+    garments: input.sim
+    props: input.props
+    others: input.others
+    gap: $gap
+    jiggle: $jiggle
+    open: true
+  cloth:
+    type: cloth
+    sim: input.sim
+    render: input.render
+    collider: body.obstacles
+    skin: body.skin
+    wind_field: input.wind_field
+    edge: $edge
+    wind: $wind
+    gust: $gust
+    open: true
+  dressed: {type: fallback, in: [cloth.render, cloth.solved]}
+  cover: {type: merge, in: [dressed, body.props]}
+  fur: {type: fur, groom: input.groom, skin: body.skin, cloth: cover, keep: $keep, open: true}
+outputs:
+  skin: body.skin
+  collider: body.collider
+  solved: cloth.solved
+  render: cloth.render
+  fur: fur
+  props: body.props
