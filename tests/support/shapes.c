@@ -39,3 +39,20 @@ Vec3 test_place(uint64_t seed, size_t index)
     return (Vec3){2 * random_unit(seed, 3 * index) - 1, 2 * random_unit(seed, 3 * index + 1) - 1,
                   2 * random_unit(seed, 3 * index + 2) - 1};
 }
+
+Vec3 test_point(const PlushPart *part, size_t index)
+{
+    assert_true(index < part->point_count);
+    return vec3_from(vec3d_add(part->origin, vec3d_from(part->points[index])));
+}
+
+float test_gap(const PlushValue *a, const PlushValue *b)
+{
+    assert_int_equal(value_point_count(a), value_point_count(b));
+    const Vec3 *first = value_points_about(test_arena(), a, value_origin(a));
+    const Vec3 *second = value_points_about(test_arena(), b, value_origin(a));
+    float gap = 0;
+    for (size_t i = 0; i < value_point_count(a); i++)
+        gap = maxf(gap, vec3_distance(first[i], second[i]));
+    return gap;
+}

@@ -87,17 +87,12 @@ static bool is_opaque(const Image *image)
     return true;
 }
 
-static void write_bytes(void *sink, void *bytes, int size) { plush_sink_write(sink, bytes, (size_t)size); }
+static void add_bytes(void *text, void *bytes, int size) { text_add(text, bytes, (size_t)size); }
 
-bool image_write(PlushArena *arena, PlushFiles *files, const char *path, const Image *image, PlushError *error)
+bool image_encode(PlushArena *arena, const Image *image, bool png, Text *file, PlushError *error)
 {
-    if (!image_check_path(path, error) || !image_check_size(image->width, image->height, error))
+    if (!image_check_size(image->width, image->height, error))
         return false;
-    PlushSink *sink = plush_files_create(files, path, error);
-    if (!sink)
-        return false;
-
-    bool png = has_extension(path, ".png");
     int channels = png && !is_opaque(image) ? 4 : 3;
     size_t count = (size_t)image->width * image->height;
     uint8_t *bytes = PLUSH_NEW_RAW(arena, uint8_t, count * channels);
@@ -108,9 +103,18 @@ bool image_write(PlushArena *arena, PlushFiles *files, const char *path, const I
         memcpy(bytes + i * channels, encoded, (size_t)channels);
     }
     int encoded =
-        png ? stbi_write_png_to_func(write_bytes, sink, image->width, image->height, channels, bytes, 0)
-            : stbi_write_jpg_to_func(write_bytes, sink, image->width, image->height, channels, bytes, JPEG_QUALITY);
-    if (!encoded)
-        return plush_error_set(error, "out of memory while encoding %s", path);
-    return plush_sink_close(sink, error);
+        png ? stbi_write_png_to_func(add_bytes, file, image->width, image->height, channels, bytes, 0)
+            : stbi_write_jpg_to_func(add_bytes, file, image->width, image->height, channels, bytes, JPEG_QUALITY);
+    return encoded || plush_error_set(error, "out of memory while encoding a picture");
+}
+
+bool image_write(PlushArena *arena, PlushFiles *files, const char *path, const Image *image, PlushError *error)
+{
+    Text file = {arena};
+    if (!image_check_path(path, error) || !image_encode(arena, image, has_extension(path, ".png"), &file, error))
+        return false;
+    PlushSink *sink = plush_files_create(files, path, error);
+    if (sink)
+        plush_sink_write(sink, file.bytes, file.size);
+    return sink && plush_sink_close(sink, error);
 }
