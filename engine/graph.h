@@ -5,7 +5,6 @@
 #include "plush/graph.h"
 
 typedef struct Source Source; // A file, a flag or a script's table, with its text.
-typedef struct Trail Trail;   // The instances and layers that led to a node.
 typedef struct Settings Settings;
 
 typedef struct {
@@ -34,6 +33,7 @@ typedef struct {
 typedef struct {
     const char *pattern;
     Place place;
+    bool allow_empty;
 } PartRule;
 
 // A node's parameters at one moment.
@@ -49,13 +49,13 @@ typedef struct {
     const char *type_name;
     const PlushNodeType *type;
     Place place;
-    const Trail *trail;
     const Wire *wires; // Sorted by port, then as written, with `like` applied.
     size_t wire_count;
     bool cached;
-    double start;   // Of a solver, and for ports with `at_start`.
-    bool varies;    // A parameter reads the frame, the time or the iteration: use node_resolve.
-    Resolved fixed; // Otherwise, this.
+    double start;    // Of a solver, and for ports with `at_start`.
+    bool varies;     // A parameter reads the frame, the time or the iteration: use node_resolve.
+    Resolved fixed;  // Otherwise, this.
+    bool reads_time; // One that varies names the frame or the time, and not only the iteration.
     const Settings *settings;
 } GraphNode;
 

@@ -1,0 +1,134 @@
+// The public face of loading.
+#include "engine/language/model.h"
+
+#include "base/path.h"
+
+typedef struct {
+    const PlushGraph *below;
+    const char *path;
+    const PlushGraphOptions *options;
+    const PlushData *layer;
+} Request;
+
+typedef struct {
+    const Request *request;
+    PlushArena *shelf_arena, *arena;
+    Shelf *shelf;
+    PlushGraph *graph;
+} Load;
+
+static void read_layers(Loader *loader, const Request *request)
+{
+    Shelf *shelf = loader->shelf;
+    Messages *messages = loader->messages;
+    const Document *document = NULL;
+    if (request->layer) {
+        // As JSON, a table has lines and columns for messages to point at.
+        const Source *source = source_create(shelf->arena, "with", plush_data_json(shelf->arena, request->layer));
+        const Tree *root = yaml_parse(shelf->arena, source, messages);
+        document = root ? document_from_tree(shelf->arena, messages, root, false) : NULL;
+    } else {
+        document = document_read(shelf, messages, path_absolute(shelf->arena, request->path), (Place){0});
+    }
+    loader->stopped = !layers_add(shelf, messages, &shelf->layers, document);
+    size_t errors_before = messages->errors;
+    if (request->options)
+        layers_add_options(shelf, messages, request->options);
+    loader->stopped |= messages->errors > errors_before;
+}
+
+static void flatten(Loader *loader)
+{
+    Loaded *loaded = loader->graph->loaded;
+    loaded->root =
+        expand_root(loader, interface_of_layers(loader, path_name(loader->graph->path), loader->shelf->layers, false));
+    if (loader->stopped)
+        return;
+    locks_check_patches(loader);
+    timing_settle(loader);
+    wire_graph(loader);
+    overrides_check_discarded(loader);
+}
+
+Loader loader_create(PlushArena *arena, Shelf *shelf, const PlushCatalog *catalog)
+{
+    PlushGraph *graph = PLUSH_NEW(arena, PlushGraph, 1);
+    *graph = (PlushGraph){.catalog = catalog ? catalog : plush_catalog(), .range = {1, 1, DEFAULT_FPS}};
+    graph->loaded = PLUSH_COPY(arena, Loaded, (&(Loaded){arena, shelf}), 1);
+    return (Loader){arena, graph, shelf, PLUSH_COPY(arena, Messages, &(Messages){arena}, 1)};
+}
+
+static bool load(void *context, PlushError *error)
+{
+    (void)error;
+    Load *state = context;
+    const Request *request = state->request;
+    const PlushGraph *below = request->below;
+    state->shelf_arena = plush_arena_create(NULL);
+    state->shelf = shelf_create(state->shelf_arena, below ? below->loaded->shelf : NULL);
+    state->arena = plush_arena_create(NULL);
+    Loader loader = loader_create(state->arena, state->shelf,
+                                  below              ? below->catalog
+                                  : request->options ? request->options->catalog
+                                                     : NULL);
+    PlushGraph *graph = state->graph = loader.graph;
+    Loaded *loaded = graph->loaded;
+    graph->path = below ? string_copy(loader.arena, below->path) : path_absolute(loader.arena, request->path);
+    graph->status = PLUSH_WRONG;
+    if (below && below->loaded->unreadable) {
+        loaded->messages = loaded->unreadable = string_copy(loader.arena, below->loaded->unreadable);
+        return true;
+    }
+    read_layers(&loader, request);
+    bool unreadable = loader.messages->errors > 0;
+    if (!loader.stopped)
+        flatten(&loader);
+    size_t errors = loader.messages->errors;
+    graph->status = !errors ? PLUSH_OK : errors == loader.data_errors ? PLUSH_FAILED : PLUSH_WRONG;
+    graph->node_count = errors ? 0 : graph->node_count;
+    loaded->messages = messages_print(loader.messages);
+    loaded->unreadable = unreadable ? loaded->messages : NULL;
+    return true;
+}
+
+static PlushGraph *load_guarded(Request request)
+{
+    Load state = {&request};
+    PlushError error;
+    if (plush_guard(load, &state, &error))
+        return state.graph;
+    plush_arena_destroy(state.arena);
+    if (state.shelf)
+        shelf_release(state.shelf);
+    else
+        plush_arena_destroy(state.shelf_arena);
+    return NULL;
+}
+
+PlushGraph *plush_graph_load(const char *path, const PlushGraphOptions *options)
+{
+    return load_guarded((Request){.path = path, .options = options});
+}
+
+PlushGraph *plush_graph_with(const PlushGraph *graph, const PlushData *layer)
+{
+    return load_guarded((Request){graph, .layer = layer});
+}
+
+PlushGraph *plush_graph_with_file(const PlushGraph *graph, const char *path)
+{
+    return load_guarded((Request){graph, path});
+}
+
+void plush_graph_destroy(PlushGraph *graph)
+{
+    if (!graph)
+        return;
+    Shelf *shelf = graph->loaded->shelf;
+    plush_arena_destroy(graph->loaded->arena);
+    shelf_release(shelf);
+}
+
+PlushStatus plush_graph_status(const PlushGraph *graph) { return graph->status; }
+const char *plush_graph_messages(const PlushGraph *graph) { return graph->loaded->messages; }
+PlushRange plush_graph_range(const PlushGraph *graph) { return graph->range; }

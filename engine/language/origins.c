@@ -1,0 +1,77 @@
+// What a node was told, and by whom.
+#include "engine/language/evaluate.h"
+
+static PlushData describe_body(PlushArena *arena, const PlushBody *body)
+{
+    PlushData nodes = PLUSH_DATA_EMPTY_RECORD;
+    for (size_t i = 0; i < body->node_count; i++)
+        plush_data_put(arena, &nodes, body->nodes[i].path, node_settings(arena, &body->nodes[i]));
+    return nodes;
+}
+
+static PlushData describe_varying(PlushArena *arena, const Writing *writing)
+{
+    for (const Param *param;
+         tree_is_text(writing->tree) && (param = sole_reference(writing->scope, writing->tree->text));)
+        writing = param->writing;
+    return tree_data(arena, writing->tree);
+}
+
+PlushData node_settings(PlushArena *arena, const GraphNode *node)
+{
+    const Settings *settings = node->settings;
+    const Interface *interface = settings->entry->interface;
+    const Setting *setting = settings->items, *end = setting + settings->count;
+    PlushData record = PLUSH_DATA_EMPTY_RECORD;
+    for (size_t i = 0; i < interface->params.count; i++) {
+        const PlushParam *param = &interface->params.items[i];
+        PlushData value = interface->defaults[i];
+        if (setting < end && (size_t)setting->param == i) {
+            value = setting->varies ? describe_varying(arena, setting->writing) : setting->value;
+            setting++;
+        }
+        const PlushBody *const *body = (const void *)((const char *)node->fixed.params + param->offset);
+        plush_data_put(arena, &record, param->name,
+                       param->type == PLUSH_PARAM_BODY && *body ? describe_body(arena, *body) : value);
+    }
+    if (setting < end)
+        plush_data_put(arena, &record, "per_part",
+                       setting->varies ? describe_varying(arena, setting->writing) : setting->value);
+    if (interface_key(interface, "start") == KEY_START)
+        plush_data_put(arena, &record, "start", PLUSH_DATA_OF_NUMBER(node->start));
+    return record;
+}
+
+Place node_param_place(const GraphNode *node, const char *param, int line)
+{
+    const Entry *entry = node->settings->entry;
+    const Writing *writing = entry_writing(entry, interface_key(entry->interface, param));
+    if (!writing)
+        return node->place;
+    if (writing->tree->kind != TREE_BLOCK || line < 1)
+        return writing_place(writing, NULL);
+    Place place = writing->tree->place;
+    place.line += line;
+    place.column = 1 + (int)strspn(source_line(place.source, place.line), " ");
+    return place;
+}
+
+static void add_routes(PlushArena *arena, const Entry *entry, PlushData *places)
+{
+    for (size_t i = 0; entry->extras && i < entry->extras->routes.count; i++) {
+        const Patch *patch = entry->extras->routes.items[i].patch;
+        if (patch->target && patch->target->extras == entry->extras)
+            plush_data_push(arena, places, PLUSH_DATA_OF_TEXT(place_brief(arena, patch->place)));
+    }
+}
+
+PlushData node_overrides(PlushArena *arena, const GraphNode *node)
+{
+    PlushData places = PLUSH_DATA_EMPTY_LIST;
+    const Entry *entry = node->settings->entry;
+    add_routes(arena, entry, &places);
+    for (const Scope *scope = entry->scope; scope->owner; scope = scope->owner->scope)
+        if (scope->stage)
+            plush_data_push(arena, &places, PLUSH_DATA_OF_TEXT(place_brief(arena, scope->stage->patch->place)));
+    return places;
+}
