@@ -42,7 +42,7 @@ static const Document *shelf_find(const Shelf *shelf, const char *key)
     return NULL;
 }
 
-Source *source_create(PlushArena *arena, const char *name, const char *text)
+Source *source_of_text(PlushArena *arena, const char *name, const char *text)
 {
     return PLUSH_COPY(arena, Source, (&(Source){name, path_absolute(arena, "."), text}), 1);
 }

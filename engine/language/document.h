@@ -46,7 +46,7 @@ const char *source_read(Shelf *shelf, Messages *messages, const char *path, Plac
 // The same, decoded and parsed.
 const Tree *source_parse(Shelf *shelf, Messages *messages, const char *path, Place wanted, Source **source);
 // Text that no file holds. Its paths are relative to the working directory.
-Source *source_create(PlushArena *arena, const char *name, const char *text);
+Source *source_of_text(PlushArena *arena, const char *name, const char *text);
 // The absolute form of a path to read that the source wrote.
 const char *source_path(PlushArena *arena, const Source *source, const char *path);
 

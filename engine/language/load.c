@@ -24,7 +24,7 @@ static void read_layers(Loader *loader, const Request *request)
     const Document *document = NULL;
     if (request->layer) {
         // As JSON, a table has lines and columns for messages to point at.
-        const Source *source = source_create(shelf->arena, "with", plush_data_json(shelf->arena, request->layer));
+        const Source *source = source_of_text(shelf->arena, "with", plush_data_json(shelf->arena, request->layer));
         const Tree *root = yaml_parse(shelf->arena, source, messages);
         document = root ? document_from_tree(shelf->arena, messages, root, false) : NULL;
     } else {

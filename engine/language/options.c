@@ -26,7 +26,7 @@ static const char *trimmed(PlushArena *arena, const char *text, size_t length)
 // KEY=VALUE as an item of a map. NULL, having reported why, if it is anything else.
 static const Tree *read_flag(PlushArena *arena, Messages *messages, const char *flag, const char *text)
 {
-    const Source *source = source_create(arena, flag, string_copy(arena, text));
+    const Source *source = source_of_text(arena, flag, string_copy(arena, text));
     size_t length = strcspn(text, "=");
     if (!length || !text[length]) {
         report(messages, NULL, (Place){source, 1, 1}, "%s takes NAME=VALUE, not '%s'", flag, text);
