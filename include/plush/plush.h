@@ -4,5 +4,6 @@
 
 #include "plush/graph.h"
 #include "plush/run.h"
+#include "plush/script.h"
 
 #endif

@@ -1,9 +1,9 @@
 // Cooks nodes of the user's own on each part or piece.
 
 #include "base/text.h"
+#include "geo/pieces.h"
 #include "plush/node.h"
 #include "value/select.h"
-#include "value/split.h"
 #include "value/unique.h"
 
 struct PlushParams {

@@ -58,6 +58,7 @@ typedef struct {
     PlushArena *arena;
     bool sandboxed;
     size_t values;
+    bool in_keys; // The next value is a ramp's `keys`: {[1] = 0, [2] = 5} is no list there.
 } Reader;
 
 static PlushData read_value(Reader *reader, int index, int depth);
@@ -101,7 +102,7 @@ static PlushData read_table(Reader *reader, int depth)
     lua_State *lua = reader->lua;
     int table = lua_gettop(lua);
     size_t count = 0, length = lua_rawlen(lua, table);
-    bool list = true;
+    bool list = !reader->in_keys;
     for (lua_pushnil(lua); lua_next(lua, table); lua_pop(lua, 1), count++)
         list = list && lua_isinteger(lua, -2) && (size_t)lua_tointeger(lua, -2) - 1 < length;
     list = list && count == length;
@@ -109,8 +110,10 @@ static PlushData read_table(Reader *reader, int depth)
     PlushData *items = PLUSH_NEW_RAW(reader->arena, PlushData, count), *next = items;
     for (lua_pushnil(lua); lua_next(lua, table); lua_pop(lua, 1)) {
         PlushData *item = list ? &items[lua_tointeger(lua, -2) - 1] : next++;
+        const char *key = list ? NULL : read_key(reader, table + 1);
+        reader->in_keys = key && string_equal(key, "keys");
         *item = read_value(reader, table + 2, depth + 1);
-        item->key = list ? NULL : read_key(reader, table + 1);
+        item->key = key;
     }
     if (!list)
         qsort(items, count, sizeof *items, field_compare);

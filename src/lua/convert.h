@@ -13,6 +13,6 @@ typedef enum {
 
 // Whole numbers become integers.
 void convert_push(lua_State *lua, const PlushData *data, Conversion conversion);
-// A table whose keys are 1 to n, or that has none, becomes a list; any other, a record sorted by key. Numbers must be
-// finite. Pass CONVERT_PLAIN for a state that is not a sandbox.
+// A table whose keys are 1 to n, or that has none, becomes a list; any other, and a ramp's `keys`, a record sorted by
+// key. Numbers must be finite. Pass CONVERT_PLAIN for a state that is not a sandbox.
 PlushData convert_read(lua_State *lua, int index, PlushArena *arena, Conversion conversion);

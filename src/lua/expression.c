@@ -7,13 +7,15 @@
 
 #include <pthread.h>
 
+#define RETURN "return "
+
 static const SandboxLimits LIMITS = {.seconds = 0.5, .bytes = 64 << 20, .advice = "look for a loop that never ends"};
 
 // Names are looked up before Lua starts, since a look-up may evaluate expressions of its own. One that fails is an
 // error only if the expression goes on to read it.
 typedef struct {
     const char *name;
-    bool called, indexed;
+    bool named, indexed; // `named`: used other than by a call.
     PlushData value;
     const char *failure;
 } Name;
@@ -74,15 +76,21 @@ static Name *find_name(const Expression *expression, const char *name)
 
 static Expression expression_begin(PlushArena *arena, const char *source, PlushData *result)
 {
-    Expression expression = {arena, plush_arena_create(arena), source, .result = result};
-    NameUses uses = names_find(expression.scratch, plush_format(expression.scratch, "return %s", source));
+    Expression expression = {arena, plush_arena_create(arena), .result = result};
+    const char *statement = plush_format(expression.scratch, RETURN "%s", source);
+    NameUses uses = free_names_find(expression.scratch, statement);
     for (size_t i = 0; i < uses.count; i++) {
         if (!find_name(&expression, uses.items[i].name))
             LIST_PUSH(expression.scratch, &expression.names, (Name){uses.items[i].name});
         Name *name = find_name(&expression, uses.items[i].name);
-        name->called |= uses.items[i].called;
+        name->named |= !uses.items[i].called;
         name->indexed |= uses.items[i].indexed;
     }
+    // A parameter may share its name with a function: a call means the function.
+    for (size_t i = 0; i < uses.count; i++)
+        if (uses.items[i].called && find_name(&expression, uses.items[i].name)->named)
+            uses.items[i].key = plush_format(expression.scratch, "%s()", uses.items[i].name);
+    expression.source = free_names_respell(expression.scratch, statement, uses) + strlen(RETURN);
     return expression;
 }
 
@@ -91,6 +99,8 @@ static int read_name(lua_State *lua)
     const Expression *expression = sandbox_of(lua)->context;
     const char *text = luaL_checkstring(lua, 2);
     const Name *name = find_name(expression, text);
+    if (!name)
+        text = lua_pushlstring(lua, text, strcspn(text, "("));
     if (name && name->failure)
         sandbox_fail(lua, "%s", name->failure);
     if (name && name->value.type != PLUSH_DATA_NONE)
@@ -115,10 +125,10 @@ static void compile(lua_State *lua, const Expression *expression)
     luaL_newlib(lua, access);
     lua_setmetatable(lua, -2);
     int names = lua_gettop(lua);
-    if (sandbox_compile(lua, plush_format(expression->scratch, "return (%s\n)", expression->source), names))
+    if (sandbox_compile(lua, plush_format(expression->scratch, RETURN "(%s\n)", expression->source), names))
         return;
     // Without the brackets, Lua's message speaks only of what the user wrote.
-    if (sandbox_compile(lua, plush_format(expression->scratch, "return %s", expression->source), names))
+    if (sandbox_compile(lua, plush_format(expression->scratch, RETURN "%s", expression->source), names))
         sandbox_fail(lua, "expected one value: a list or a vector is written {1, 2, 3}");
     lua_error(lua);
 }
@@ -140,7 +150,7 @@ bool expression_evaluate(PlushArena *arena, const char *source, ExpressionLookup
     Expression expression = expression_begin(arena, source, result);
     for (size_t i = 0; i < expression.names.count; i++) {
         Name *name = &expression.names.items[i];
-        if (!name->called && !lookup(context, name->name, &name->value, error))
+        if (name->named && !lookup(context, name->name, &name->value, error))
             name->failure = string_copy(expression.scratch, error->message);
     }
     return run(evaluate, &expression, error);
@@ -155,7 +165,7 @@ static int list_names(lua_State *lua)
         const Name *name = &expression->names.items[i];
         int type = lua_getglobal(lua, name->name);
         lua_pop(lua, 1);
-        if (type == LUA_TNIL || (type == LUA_TFUNCTION && !name->called) || (type == LUA_TTABLE && !name->indexed))
+        if (type == LUA_TNIL || (type == LUA_TFUNCTION && name->named) || (type == LUA_TTABLE && !name->indexed))
             plush_data_push(expression->arena, expression->result,
                             PLUSH_DATA_OF_TEXT(string_copy(expression->arena, name->name)));
     }

@@ -348,9 +348,23 @@ static void read_statements(Reader *reader)
     reader->depth--;
 }
 
-NameUses names_find(PlushArena *arena, const char *source)
+NameUses free_names_find(PlushArena *arena, const char *source)
 {
     Reader reader = {arena, source, token_after((Token){.at = source, .line = 1})};
     read_statements(&reader);
     return reader.uses;
+}
+
+const char *free_names_respell(PlushArena *arena, const char *source, NameUses uses)
+{
+    Text text = {arena};
+    size_t copied = 0;
+    for (size_t i = 0; i < uses.count; i++)
+        if (uses.items[i].key) {
+            text_add(&text, source + copied, uses.items[i].begin - copied);
+            text_print(&text, "_ENV[\"%s\"]", uses.items[i].key);
+            copied = uses.items[i].end;
+        }
+    text_add(&text, source + copied, strlen(source + copied));
+    return text_string(&text);
 }

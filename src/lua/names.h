@@ -13,9 +13,12 @@ typedef struct {
     bool assigned;     // name = ..., or name.x = ...
     bool edited;       // name[key] = ..., or the same with any other field.
     bool defined;      // function name() ... end
+    const char *key;   // NULL, or what free_names_respell is to have it look up instead.
 } NameUse;
 
 typedef LIST(NameUse) NameUses;
 
 // Every use, in order. For source that Lua will refuse, the answer means nothing.
-NameUses names_find(PlushArena *arena, const char *source);
+NameUses free_names_find(PlushArena *arena, const char *source);
+// The source with each use that has a key spelt as a look-up of that key. Lines keep their numbers.
+const char *free_names_respell(PlushArena *arena, const char *source, NameUses uses);

@@ -49,7 +49,7 @@ static int32_t current_target(lua_State *lua, Editor *editor)
 static size_t count_with_added(const Editor *editor, PlushDomain domain)
 {
     const size_t added[] = {editor->edits->points.count, editor->edits->members.count, editor->edits->faces.count};
-    return source_count(editor->source, domain) + added[domain];
+    return subject_count(editor->subject, domain) + added[domain];
 }
 
 static size_t check_element(lua_State *lua, const Editor *editor, PlushDomain domain, int index)
@@ -70,7 +70,7 @@ static void note_setting(lua_State *lua, Editor *editor, const char *name, Plush
     Setting setting = {keep_text(lua, editor, name), domain, given.type, sandbox_line(lua), element};
     if (given.type == PLUSH_TYPE_TEXT)
         setting.text = keep_text(lua, editor, given.text);
-    for (int i = 0; i < type_width(given.type); i++)
+    for (int i = 0; i < given.numbers.width; i++)
         setting.numbers[i] = operand_at(&given.numbers, i, 0);
     NOTE(lua, editor, settings, setting);
     lua_pop(lua, 1);
@@ -163,7 +163,7 @@ static int add_run(lua_State *lua, bool curve)
     size_t number = count_with_added(editor, PLUSH_ON_FACE);
     NOTE(lua, editor, faces, face);
     note_settings(lua, editor, 2, PLUSH_ON_FACE, number, 1);
-    note_settings(lua, editor, 3, PLUSH_ON_CORNER, source_count(editor->source, PLUSH_ON_CORNER) + face.first,
+    note_settings(lua, editor, 3, PLUSH_ON_CORNER, subject_count(editor->subject, PLUSH_ON_CORNER) + face.first,
                   face.count);
     lua_pushinteger(lua, (lua_Integer)number);
     return 1;

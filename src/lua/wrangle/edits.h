@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "lua/wrangle/source.h"
+#include "lua/wrangle/subject.h"
 #include "lua/wrangle/wrangle.h"
 
 // An element's number is its number in the input or, past those, its place among the additions of the same chunk.
@@ -52,7 +52,7 @@ typedef struct {
 // Where the code is: what the functions that note edits work on.
 typedef struct {
     PlushArena *arena;
-    const Source *source;
+    const Subject *subject;
     Edits *edits;
     PlushDomain domain;
     size_t element, lanes;
@@ -66,6 +66,6 @@ enum { MOST_NOTES = 20 };
 
 // Adds add_point, remove and the rest to the global table.
 void edits_open(lua_State *lua, Editor *editor);
-// Makes the edits to `value`, which has the source's parts and elements.
-bool edits_apply(PlushArena *arena, const Source *source, const PlushData *types, const Edits *chunks,
+// Makes the edits to `value`, which has the subject's parts and elements.
+bool edits_apply(PlushArena *arena, const Subject *subject, const PlushData *types, const Edits *chunks,
                  size_t chunk_count, PlushValue *value, CodeFault *fault);

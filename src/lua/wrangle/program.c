@@ -79,8 +79,8 @@ static bool bind_given(const Binder *binder, const NameUse *use, Binding *bindin
         binding->data = *data;
     for (size_t i = 0; !data && i < wrangle->input_count; i++)
         if (wrangle->inputs[i].label && string_equal(wrangle->inputs[i].label, use->name)) {
-            binding->kind = BINDING_SOURCE;
-            binding->source = binder->program->inputs[i];
+            binding->kind = BINDING_SUBJECT;
+            binding->subject = binder->program->inputs[i];
             return true;
         }
     return data;
@@ -88,15 +88,15 @@ static bool bind_given(const Binder *binder, const NameUse *use, Binding *bindin
 
 static bool bind_own(const Binder *binder, const NameUse *use, Binding *binding)
 {
-    static const BindingKind kinds[] = {BINDING_INDEX, BINDING_DATA, BINDING_PART, BINDING_SOURCE, BINDING_INPUTS};
+    static const BindingKind kinds[] = {BINDING_INDEX, BINDING_DATA, BINDING_PART, BINDING_SUBJECT, BINDING_INPUTS};
     const Program *program = binder->program;
     int clock = find_name(use->name, CLOCK_NAMES, COUNT_OF(CLOCK_NAMES));
     int own = find_name(use->name, OWN_NAMES, COUNT_OF(OWN_NAMES));
     binding->kind = own < 0 ? BINDING_DATA : kinds[own];
     if (clock >= 0)
         binding->data = PLUSH_DATA_OF_NUMBER(program->wrangle->clock(program->wrangle->context, (WrangleClock)clock));
-    else if (binding->kind == BINDING_SOURCE)
-        binding->source = program->in;
+    else if (binding->kind == BINDING_SUBJECT)
+        binding->subject = program->in;
     else
         binding->data = PLUSH_DATA_OF_NUMBER(program->element_count);
     return clock >= 0 || own >= 0;
@@ -110,7 +110,7 @@ static bool means_library(const Binder *binder, const NameUse *use, const Usage 
         return false;
     Program *program = binder->program;
     return use->called || (!usage->assigned && type_declared(&program->wrangle->types, use->name) == TYPE_UNKNOWN &&
-                           source_type(program->in, program->domain, use->name) == TYPE_UNKNOWN);
+                           subject_type(program->in, program->domain, use->name) == TYPE_UNKNOWN);
 }
 
 static void bind_column(Binder *binder, const NameUse *use, Usage *usage, Binding *binding)
@@ -164,40 +164,34 @@ void program_bind(lua_State *lua, PlushArena *arena, Program *program)
     lua_pop(lua, 2);
 
     Binder binder = {lua, arena, program};
-    NameUses uses = names_find(arena, source);
-    Text code = {arena};
-    for (const NameUse *use = uses.items; use < uses.items + uses.count; use++) {
+    NameUses uses = free_names_find(arena, source);
+    Text locals = {arena};
+    for (size_t i = 0; i < uses.count; i++) {
+        const NameUse *use = &uses.items[i];
         Usage **usage = (Usage **)map_slot_name(arena, &binder.usages, use->name);
         *usage = *usage ? *usage : PLUSH_NEW(arena, Usage, 1);
         if (use->defined && !(*usage)->defined)
-            text_print(&code, "local %s; ", use->name); // A function is no attribute.
+            text_print(&locals, "local %s; ", use->name); // A function is no attribute.
         (*usage)->defined |= use->defined;
         (*usage)->assigned |= use->assigned;
         (*usage)->named |= !use->called;
     }
-    size_t copied = 0;
-    for (const NameUse *use = uses.items; use < uses.items + uses.count; use++) {
+    for (size_t i = 0; i < uses.count; i++) {
+        NameUse *use = &uses.items[i];
         Usage *usage = map_get_name(&binder.usages, use->name);
-        if (usage->defined)
-            continue;
-        Binding binding = bind_use(&binder, use, usage);
-        if (binding.key == use->name)
-            continue;
-        text_add(&code, source + copied, use->begin - copied);
-        text_print(&code, "_ENV[\"%s\"]", binding.key);
-        copied = use->end;
+        const char *key = usage->defined ? use->name : bind_use(&binder, use, usage).key;
+        use->key = key == use->name ? NULL : key;
     }
-    text_print(&code, "%s", source + copied);
-    program->code = text_string(&code);
+    program->code = plush_format(arena, "%s%s", text_string(&locals), free_names_respell(arena, source, uses));
 }
 
 void program_refuse_name(lua_State *lua, PlushArena *arena, const Program *program, const char *name)
 {
     const Wrangle *wrangle = program->wrangle;
-    if (program->domain == PLUSH_ON_PART && source_type(program->in, PLUSH_ON_POINT, name) != TYPE_UNKNOWN)
+    if (program->domain == PLUSH_ON_PART && subject_type(program->in, PLUSH_ON_POINT, name) != TYPE_UNKNOWN)
         sandbox_fail(lua, "code that runs once has no '%s' of its own: read it with geo:point(\"%s\", i)", name, name);
     NameList names = {0};
-    source_names(program->in, arena, &names);
+    subject_names(program->in, arena, &names);
     for (size_t i = 0; i < wrangle->with.count; i++)
         LIST_PUSH(arena, &names, wrangle->with.items[i].key);
     for (size_t i = 0; i < program->bindings.count; i++)

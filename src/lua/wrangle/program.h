@@ -1,7 +1,7 @@
 // What a wrangle's free names stand for.
 #pragma once
 
-#include "lua/wrangle/source.h"
+#include "lua/wrangle/subject.h"
 #include "lua/wrangle/wrangle.h"
 #include "plush/node.h"
 
@@ -15,7 +15,7 @@ typedef struct {
     bool frozen;     // The code indexes into it to assign, which would change only a copy.
     bool settled;    // Its type was known before the code ran.
     atomic_int type; // If the code assigns to a new attribute, the first value decides.
-    Store *stores;   // One for each part.
+    Strip *strips;   // One for each part.
 } Column;
 
 typedef enum {
@@ -23,7 +23,7 @@ typedef enum {
     BINDING_LIBRARY,
     BINDING_DATA,
     BINDING_RAMP,
-    BINDING_SOURCE,
+    BINDING_SUBJECT,
     BINDING_INPUTS,
     // These are not.
     BINDING_COLUMN,
@@ -39,7 +39,7 @@ typedef struct {
     union {
         PlushData data;
         const PlushRamp *ramp;
-        Source *source;
+        Subject *subject;
         Column *column;
     };
 } Binding;
@@ -47,7 +47,7 @@ typedef struct {
 typedef struct {
     const Wrangle *wrangle;
     PlushDomain domain;
-    Source *in, **inputs;
+    Subject *in, **inputs;
     size_t element_count;
     const char *code; // With the bindings' keys in place of names, on the same lines.
     LIST(Binding) bindings;

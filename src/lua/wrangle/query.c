@@ -11,7 +11,7 @@
 typedef struct {
     UserdataTag tag;
     bool arrays;
-    Source *source;
+    Subject *subject;
 } Handle;
 
 static const Handle *check_handle(lua_State *lua)
@@ -29,35 +29,36 @@ size_t query_element(lua_State *lua, double number, size_t count, const char *no
     return (size_t)number;
 }
 
-static Spot locate(lua_State *lua, const Source *source, PlushDomain domain, double number)
+static Spot locate(lua_State *lua, const Subject *subject, PlushDomain domain, double number)
 {
-    size_t element = query_element(lua, number, source_count(source, domain), plush_domain_name(domain), source->label);
-    return source_locate(source, domain, element);
+    size_t element =
+        query_element(lua, number, subject_count(subject, domain), plush_domain_name(domain), subject->label);
+    return subject_locate(subject, domain, element);
 }
 
 // Attributes.
 
 // Zero where the part lacks an attribute that another has.
-static Store find_store(lua_State *lua, Source *source, size_t part, PlushDomain domain, const char *name)
+static Strip find_strip(lua_State *lua, Subject *subject, size_t part, PlushDomain domain, const char *name)
 {
-    Store store;
-    if (source_store(source, part, domain, name, &store))
-        return store;
-    int type = source_type(source, domain, name);
+    Strip strip;
+    if (subject_strip(subject, part, domain, name, &strip))
+        return strip;
+    int type = subject_type(subject, domain, name);
     if (type != TYPE_UNKNOWN)
-        return (Store){name, domain, (PlushType)type};
+        return strip_of(&(PlushAttribute){name, domain, (PlushType)type}, (Vec3d){0});
     NameList names = {0};
-    source_names(source, source->arena, &names);
+    subject_names(subject, subject->arena, &names);
     const char *nearest = spelling_nearest(name, names.items, names.count);
-    sandbox_fail(lua, "%s has no attribute '%s'%s", source->label, name,
-                 nearest ? plush_format(source->arena, "; did you mean '%s'?", nearest) : "");
+    sandbox_fail(lua, "%s has no attribute '%s'%s", subject->label, name,
+                 nearest ? plush_format(subject->arena, "; did you mean '%s'?", nearest) : "");
 }
 
-static int check_numeric(lua_State *lua, const Store *store, int width)
+static int check_numeric(lua_State *lua, const Strip *strip, int width)
 {
-    if (!type_width(store->type) || (width && type_width(store->type) != width))
-        sandbox_fail(lua, "'%s' must be a number or a vector here, and the same on every part", store->name);
-    return type_width(store->type);
+    if (!strip->width || (width && strip->width != width))
+        sandbox_fail(lua, "'%s' must be a number or a vector here, and the same on every part", strip->name);
+    return strip->width;
 }
 
 static int read_attribute(lua_State *lua, PlushDomain domain)
@@ -66,21 +67,21 @@ static int read_attribute(lua_State *lua, PlushDomain domain)
     const char *name = luaL_checkstring(lua, 2);
     Operand elements;
     size_t lanes = operand_check(lua, 3, 1, &elements);
-    Spot spot = locate(lua, handle->source, domain, operand_at(&elements, 0, 0));
-    Store store = find_store(lua, handle->source, spot.part, domain, name);
+    Spot spot = locate(lua, handle->subject, domain, operand_at(&elements, 0, 0));
+    Strip strip = find_strip(lua, handle->subject, spot.part, domain, name);
     if (lanes == 1) {
-        store_push(lua, &store, -1, spot.index, 1, handle->arrays);
+        strip_push(lua, &strip, -1, spot.index, 1, handle->arrays);
         return 1;
     }
-    Vector *result = vector_push(lua, check_numeric(lua, &store, 0), lanes);
+    Vector *result = vector_push(lua, check_numeric(lua, &strip, 0), lanes);
     for (size_t lane = 0, part = spot.part; lane < lanes; lane++, part = spot.part) {
-        spot = locate(lua, handle->source, domain, operand_at(&elements, 0, lane));
+        spot = locate(lua, handle->subject, domain, operand_at(&elements, 0, lane));
         if (spot.part != part) {
-            store = find_store(lua, handle->source, spot.part, domain, name);
-            check_numeric(lua, &store, result->width);
+            strip = find_strip(lua, handle->subject, spot.part, domain, name);
+            check_numeric(lua, &strip, result->width);
         }
         for (int component = 0; component < result->width; component++)
-            store_read(&store, component, spot.index, 1, &result->values[(size_t)component * lanes + lane]);
+            strip_read(&strip, component, spot.index, 1, &result->values[(size_t)component * lanes + lane]);
     }
     return 1;
 }
@@ -98,7 +99,7 @@ static int read_part(lua_State *lua)
 
 static int has(lua_State *lua)
 {
-    const PlushValue *value = check_handle(lua)->source->value;
+    const PlushValue *value = check_handle(lua)->subject->value;
     const char *name = luaL_checkstring(lua, 2);
     bool found = string_equal(name, "P");
     for (size_t i = 0; i < value->part_count; i++)
@@ -109,15 +110,15 @@ static int has(lua_State *lua)
 
 static int find(lua_State *lua)
 {
-    Source *source = check_handle(lua)->source;
+    Subject *subject = check_handle(lua)->subject;
     const char *name = luaL_checkstring(lua, 2);
     luaL_checkany(lua, 3);
-    for (size_t part = 0; part < source->value->part_count; part++) {
-        Store store = find_store(lua, source, part, PLUSH_ON_POINT, name);
-        for (size_t i = 0; i < source->value->parts[part].point_count; i++, lua_pop(lua, 1)) {
-            store_push(lua, &store, -1, i, 1, false);
+    for (size_t part = 0; part < subject->value->part_count; part++) {
+        Strip strip = find_strip(lua, subject, part, PLUSH_ON_POINT, name);
+        for (size_t i = 0; i < subject->value->parts[part].point_count; i++, lua_pop(lua, 1)) {
+            strip_push(lua, &strip, -1, i, 1, false);
             if (lua_compare(lua, 3, -1, LUA_OPEQ)) {
-                lua_pushinteger(lua, (lua_Integer)(source->starts[PLUSH_ON_POINT][part] + i));
+                lua_pushinteger(lua, (lua_Integer)(subject->starts[PLUSH_ON_POINT][part] + i));
                 return 1;
             }
         }
@@ -141,22 +142,22 @@ static int push_list(lua_State *lua, size_t first, const int32_t *items, const i
 
 static int list_points(lua_State *lua)
 {
-    const Source *source = check_handle(lua)->source;
-    Spot face = locate(lua, source, PLUSH_ON_FACE, luaL_checknumber(lua, 2));
-    const PlushPart *part = &source->value->parts[face.part];
-    return push_list(lua, source->starts[PLUSH_ON_POINT][face.part], part->corners, part->starts + face.index);
+    const Subject *subject = check_handle(lua)->subject;
+    Spot face = locate(lua, subject, PLUSH_ON_FACE, luaL_checknumber(lua, 2));
+    const PlushPart *part = &subject->value->parts[face.part];
+    return push_list(lua, subject->starts[PLUSH_ON_POINT][face.part], part->corners, part->starts + face.index);
 }
 
-static int list_adjacent(lua_State *lua, const Adjacency *(*adjacency_of)(Source *, size_t), PlushDomain domain)
+static int list_adjacent(lua_State *lua, const Adjacency *(*adjacency_of)(Subject *, size_t), PlushDomain domain)
 {
-    Source *source = check_handle(lua)->source;
-    Spot point = locate(lua, source, PLUSH_ON_POINT, luaL_checknumber(lua, 2));
-    const Adjacency *adjacency = adjacency_of(source, point.part);
-    return push_list(lua, source->starts[domain][point.part], adjacency->items, adjacency->starts + point.index);
+    Subject *subject = check_handle(lua)->subject;
+    Spot point = locate(lua, subject, PLUSH_ON_POINT, luaL_checknumber(lua, 2));
+    const Adjacency *adjacency = adjacency_of(subject, point.part);
+    return push_list(lua, subject->starts[domain][point.part], adjacency->items, adjacency->starts + point.index);
 }
 
-static int list_neighbours(lua_State *lua) { return list_adjacent(lua, source_neighbours, PLUSH_ON_POINT); }
-static int list_faces(lua_State *lua) { return list_adjacent(lua, source_point_faces, PLUSH_ON_FACE); }
+static int list_neighbours(lua_State *lua) { return list_adjacent(lua, subject_neighbours, PLUSH_ON_POINT); }
+static int list_faces(lua_State *lua) { return list_adjacent(lua, subject_point_faces, PLUSH_ON_FACE); }
 
 static void set_count(lua_State *lua, const char *key, size_t count)
 {
@@ -166,15 +167,15 @@ static void set_count(lua_State *lua, const char *key, size_t count)
 
 static int list_parts(lua_State *lua)
 {
-    const Source *source = check_handle(lua)->source;
+    const Subject *subject = check_handle(lua)->subject;
     lua_newtable(lua);
-    for (size_t i = 0; i < source->value->part_count; i++) {
-        const PlushPart *part = &source->value->parts[i];
+    for (size_t i = 0; i < subject->value->part_count; i++) {
+        const PlushPart *part = &subject->value->parts[i];
         lua_newtable(lua);
         lua_pushstring(lua, part->name);
         lua_setfield(lua, -2, "name");
-        set_count(lua, "first_point", source->starts[PLUSH_ON_POINT][i]);
-        set_count(lua, "first_face", source->starts[PLUSH_ON_FACE][i]);
+        set_count(lua, "first_point", subject->starts[PLUSH_ON_POINT][i]);
+        set_count(lua, "first_face", subject->starts[PLUSH_ON_FACE][i]);
         set_count(lua, "point_count", part->point_count);
         set_count(lua, "face_count", part->face_count);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
@@ -203,18 +204,18 @@ static float optional_radius(lua_State *lua, int index)
 // The time that a tree takes to build is not the code's.
 static void restart_clock(lua_State *lua, sig_atomic_t ticks) { sandbox_of(lua)->ticks = ticks; }
 
-static const Bvh *point_tree(lua_State *lua, Source *source)
+static const Bvh *point_tree(lua_State *lua, Subject *subject)
 {
     sig_atomic_t ticks = sandbox_of(lua)->ticks;
-    const Bvh *tree = source_point_tree(source);
+    const Bvh *tree = subject_point_tree(subject);
     restart_clock(lua, ticks);
     return tree;
 }
 
-static const Surface *surface_of(lua_State *lua, Source *source)
+static const Surface *surface_of(lua_State *lua, Subject *subject)
 {
     sig_atomic_t ticks = sandbox_of(lua)->ticks;
-    const Surface *surface = source_surface(source);
+    const Surface *surface = subject_surface(subject);
     restart_clock(lua, ticks);
     return surface;
 }
@@ -249,11 +250,11 @@ static int nearest(lua_State *lua)
     Operand places;
     size_t lanes = operand_check(lua, 2, 3, &places);
     float radius = optional_radius(lua, 3);
-    const Bvh *tree = point_tree(lua, handle->source);
+    const Bvh *tree = point_tree(lua, handle->subject);
     Result answers[2];
     answers_begin(lua, answers, "11", lanes);
     for (size_t lane = 0; lane < lanes; lane++) {
-        Vec3 place = place_about(lua, &places, lane, value_origin(handle->source->value));
+        Vec3 place = place_about(lua, &places, lane, value_origin(handle->subject->value));
         Neighbour found = nearest_point(tree, place, radius, NULL);
         result_set(&answers[0], 0, lane, found.index);
         result_set(&answers[1], 0, lane, found.index < 0 ? minf(radius, FLT_MAX) : found.distance);
@@ -264,17 +265,17 @@ static int nearest(lua_State *lua)
 static int near(lua_State *lua)
 {
     enum { FIRST_TRY = 32, GROWTH = 4 };
-    Source *source = check_handle(lua)->source;
+    Subject *subject = check_handle(lua)->subject;
     Operand places;
     luaL_argcheck(lua, operand_check(lua, 2, 3, &places) == 1, 2, "the array form has no lists");
-    Vec3 place = place_about(lua, &places, 0, value_origin(source->value));
+    Vec3 place = place_about(lua, &places, 0, value_origin(subject->value));
     float radius = optional_radius(lua, 3);
     lua_Integer most = luaL_optinteger(lua, 4, INT32_MAX);
     luaL_argcheck(lua, most > 0, 4, "it must be at least 1");
 
     Neighbour few[FIRST_TRY], *found = few;
     size_t wanted = min_size(FIRST_TRY, (size_t)most), count;
-    while ((count = nearest_points(point_tree(lua, source), place, radius, NULL, wanted, found)) == wanted &&
+    while ((count = nearest_points(point_tree(lua, subject), place, radius, NULL, wanted, found)) == wanted &&
            wanted < (size_t)most) {
         plush_poll();
         wanted = min_size(wanted * GROWTH, (size_t)most);
@@ -296,7 +297,7 @@ static int find_surface(lua_State *lua, bool ray)
     size_t lanes = operand_check(lua, 2, 3, &places);
     lanes = ray ? max_size(lanes, operand_check(lua, 3, 3, &directions)) : lanes;
     float radius = optional_radius(lua, ray ? 4 : 3);
-    const Surface *surface = surface_of(lua, handle->source);
+    const Surface *surface = surface_of(lua, handle->subject);
     const TriMesh *mesh = &surface->mesh;
     Result answers[3];
     answers_begin(lua, answers, "131", lanes);
@@ -305,7 +306,7 @@ static int find_surface(lua_State *lua, bool ray)
         SurfaceHit hit =
             ray ? bvh_ray(surface->bvh, place, vec3_unit(place_about(lua, &directions, lane, (Vec3d){0})), radius, NULL)
                 : bvh_closest(surface->bvh, place, radius);
-        const size_t *first_faces = handle->source->starts[PLUSH_ON_FACE];
+        const size_t *first_faces = handle->subject->starts[PLUSH_ON_FACE];
         bool found = hit.triangle >= 0;
         result_set(&answers[0], 0, lane,
                    found ? (double)first_faces[trimesh_part_of(mesh, hit.triangle)] + mesh->faces[hit.triangle] : -1);
@@ -321,26 +322,26 @@ static int cast_ray(lua_State *lua) { return find_surface(lua, true); }
 // An attribute, blended over the nearest triangle.
 static int blend_at(lua_State *lua)
 {
-    Source *source = check_handle(lua)->source;
+    Subject *subject = check_handle(lua)->subject;
     const char *name = luaL_checkstring(lua, 2);
     Operand places;
     size_t lanes = operand_check(lua, 3, 3, &places);
-    const Surface *surface = surface_of(lua, source);
+    const Surface *surface = surface_of(lua, subject);
     const TriMesh *mesh = &surface->mesh;
     if (!mesh->triangle_count)
-        sandbox_fail(lua, "%s has no surface to read '%s' from", source->label, name);
+        sandbox_fail(lua, "%s has no surface to read '%s' from", subject->label, name);
     Result result = {0};
     for (size_t lane = 0; lane < lanes; lane++) {
         SurfaceHit hit = bvh_closest(surface->bvh, place_about(lua, &places, lane, mesh->origin), INFINITY);
         size_t part = trimesh_part_of(mesh, hit.triangle);
-        Store store = find_store(lua, source, part, PLUSH_ON_CORNER, name);
-        int width = check_numeric(lua, &store, result.width);
+        Strip strip = find_strip(lua, subject, part, PLUSH_ON_CORNER, name);
+        int width = check_numeric(lua, &strip, result.width);
         if (lane == 0)
             result_begin(lua, &result, width, lanes);
         for (int component = 0; component < width; component++) {
             double values[3];
             for (int k = 0; k < 3; k++)
-                store_read(&store, component, (size_t)mesh->corners[hit.triangle].at[k], 1, &values[k]);
+                strip_read(&strip, component, (size_t)mesh->corners[hit.triangle].at[k], 1, &values[k]);
             result_set(&result, component, lane,
                        values[0] + hit.weights.y * (values[1] - values[0]) + hit.weights.z * (values[2] - values[0]));
         }
@@ -350,25 +351,25 @@ static int blend_at(lua_State *lua)
 
 static int bounds(lua_State *lua)
 {
-    Source *source = check_handle(lua)->source;
-    Box box = source_count(source, PLUSH_ON_POINT) ? *source_bounds(source) : (Box){0};
-    vector_push_vec3(lua, vec3d_add(value_origin(source->value), vec3d_from(box.low)));
-    vector_push_vec3(lua, vec3d_add(value_origin(source->value), vec3d_from(box.high)));
+    Subject *subject = check_handle(lua)->subject;
+    Box box = subject_count(subject, PLUSH_ON_POINT) ? *subject_bounds(subject) : (Box){0};
+    vector_push_vec3(lua, vec3d_add(value_origin(subject->value), vec3d_from(box.low)));
+    vector_push_vec3(lua, vec3d_add(value_origin(subject->value), vec3d_from(box.high)));
     return 2;
 }
 
 static int sample_volume(lua_State *lua, bool gradient)
 {
-    const Source *source = check_handle(lua)->source;
-    const PlushPart *part = source->value->parts;
+    const Subject *subject = check_handle(lua)->subject;
+    const PlushPart *part = subject->value->parts;
     Volume volume;
     PlushError error;
-    if (!source->value->part_count || part->kind != PLUSH_VOLUME)
-        sandbox_fail(lua, "%s is not a volume", source->label);
+    if (!subject->value->part_count || part->kind != PLUSH_VOLUME)
+        sandbox_fail(lua, "%s is not a volume", subject->label);
     if (!volume_of_part(part, &volume, &error))
         sandbox_fail(lua, "%s", error.message);
     if (gradient && volume.width > 1)
-        sandbox_fail(lua, "%s holds vectors, and so has no gradient", source->label);
+        sandbox_fail(lua, "%s holds vectors, and so has no gradient", subject->label);
     Operand places;
     Result result;
     result_begin(lua, &result, gradient ? 3 : volume.width, operand_check(lua, 2, 3, &places));
@@ -435,14 +436,14 @@ static void set_metatable(lua_State *lua)
     lua_setmetatable(lua, -2);
 }
 
-void query_push(lua_State *lua, Source *source, bool arrays)
+void query_push(lua_State *lua, Subject *subject, bool arrays)
 {
-    *(Handle *)lua_newuserdatauv(lua, sizeof(Handle), 0) = (Handle){USERDATA_GEOMETRY, arrays, source};
+    *(Handle *)lua_newuserdatauv(lua, sizeof(Handle), 0) = (Handle){USERDATA_GEOMETRY, arrays, subject};
     luaL_newlib(lua, METHODS);
-    set_count(lua, "point_count", source_count(source, PLUSH_ON_POINT));
-    set_count(lua, "corner_count", source_count(source, PLUSH_ON_CORNER));
-    set_count(lua, "face_count", source_count(source, PLUSH_ON_FACE));
-    set_count(lua, "curve_count", source_count(source, PLUSH_ON_FACE));
+    set_count(lua, "point_count", subject_count(subject, PLUSH_ON_POINT));
+    set_count(lua, "corner_count", subject_count(subject, PLUSH_ON_CORNER));
+    set_count(lua, "face_count", subject_count(subject, PLUSH_ON_FACE));
+    set_count(lua, "curve_count", subject_count(subject, PLUSH_ON_FACE));
     lua_pushcfunction(lua, refuse_field);
     set_metatable(lua);
     set_metatable(lua);

@@ -2,6 +2,7 @@
 // new points and faces, and the new curves. They are put together at the end.
 
 #include "base/text.h"
+#include "geo/attribute.h"
 #include "lua/wrangle/edits.h"
 #include "value/select.h"
 #include "value/unique.h"
@@ -13,7 +14,7 @@ typedef struct {
     Vec3 *points;
     int32_t *starts, *corners;
     int32_t *sources; // On new curves, the point of the other sheet that each point copies, or -1.
-    LIST(Store *) stores;
+    LIST(Strip *) strips;
     uint8_t *removed[PLUSH_ON_PART];
 } Sheet;
 
@@ -37,7 +38,7 @@ typedef struct {
 
 typedef struct {
     PlushArena *arena;
-    const Source *source;
+    const Subject *subject;
     const PlushData *types;
     LIST(Target *) targets;
     Map by_name;
@@ -52,10 +53,10 @@ static Slot find_slot(const Rebuild *rebuild, const Chunk *chunk, PlushDomain do
 {
     if (domain == PLUSH_ON_PART)
         return (Slot){chunk->targets[element]};
-    size_t existing = source_count(rebuild->source, domain);
+    size_t existing = subject_count(rebuild->subject, domain);
     if (element >= existing)
         return chunk->slots[domain][element - existing];
-    Spot spot = source_locate(rebuild->source, domain, element);
+    Spot spot = subject_locate(rebuild->subject, domain, element);
     rebuild->targets.items[spot.part]->touched = true;
     return (Slot){rebuild->targets.items[spot.part], (int32_t)spot.index};
 }
@@ -207,40 +208,40 @@ static void place_faces(const Rebuild *rebuild, const Chunk *chunk, bool curves)
 
 // Setting.
 
-static Store *open_store(Rebuild *rebuild, Sheet *sheet, const Setting *setting, PlushDomain domain)
+static Strip *open_strip(Rebuild *rebuild, Sheet *sheet, const Setting *setting, PlushDomain domain)
 {
-    for (size_t i = 0; i < sheet->stores.count; i++)
-        if (string_equal(sheet->stores.items[i]->name, setting->name))
-            return sheet->stores.items[i];
+    for (size_t i = 0; i < sheet->strips.count; i++)
+        if (string_equal(sheet->strips.items[i]->name, setting->name))
+            return sheet->strips.items[i];
     PlushAttribute points = {"P", PLUSH_ON_POINT, PLUSH_TYPE_POSITION, .items = sheet->part.points};
     const PlushAttribute *old =
         string_equal(setting->name, "P") ? &points : plush_part_find(&sheet->part, setting->name);
-    Store store;
+    Strip strip;
     if (old && old->count + (old == &points)) {
-        Store initial = store_of(old, sheet->part.origin);
-        store = store_create(rebuild->arena, &sheet->part, setting->name, old->domain, old->type, &initial);
+        Strip initial = strip_of(old, sheet->part.origin);
+        strip = strip_create(rebuild->arena, &sheet->part, setting->name, old->domain, old->type, &initial);
     } else {
         int type = type_declared(rebuild->types, setting->name);
         type = type == TYPE_UNKNOWN ? type_conventional(setting->name) : type;
-        store = store_create(rebuild->arena, &sheet->part, setting->name, domain,
+        strip = strip_create(rebuild->arena, &sheet->part, setting->name, domain,
                              type == TYPE_UNKNOWN ? setting->type : (PlushType)type, NULL);
     }
-    LIST_PUSH(rebuild->arena, &sheet->stores, PLUSH_COPY(rebuild->arena, Store, &store, 1));
-    return sheet->stores.items[sheet->stores.count - 1];
+    LIST_PUSH(rebuild->arena, &sheet->strips, PLUSH_COPY(rebuild->arena, Strip, &strip, 1));
+    return sheet->strips.items[sheet->strips.count - 1];
 }
 
 static bool apply_setting(Rebuild *rebuild, const Setting *setting, Slot slot)
 {
     PlushDomain domain = slot.on_curves && setting->domain == PLUSH_ON_CORNER ? PLUSH_ON_POINT : setting->domain;
-    const Store *store = open_store(rebuild, sheet_of(slot), setting, domain);
+    const Strip *strip = open_strip(rebuild, sheet_of(slot), setting, domain);
     rebuild->fault->line = setting->line;
-    if (store->domain != domain)
+    if (strip->domain != domain)
         return plush_error_set(&rebuild->fault->error, "'%s' is a %s attribute of %s, and cannot be set on a %s",
-                               setting->name, plush_domain_name(store->domain), sheet_of(slot)->part.name,
+                               setting->name, plush_domain_name(strip->domain), sheet_of(slot)->part.name,
                                plush_domain_name(domain));
-    Given given = {
-        setting->type, {.component_step = type_width(setting->type) > 1, .values = setting->numbers}, setting->text};
-    return store_write(rebuild->arena, store, -1, (size_t)slot.index, 1, NULL, &given, &rebuild->fault->error);
+    int width = (int)type_width(setting->type);
+    Given given = {setting->type, {width, 1, 0, width > 1, setting->numbers}, setting->text};
+    return strip_write(rebuild->arena, strip, -1, (size_t)slot.index, 1, NULL, &given, &rebuild->fault->error);
 }
 
 static bool apply_settings(Rebuild *rebuild, bool on_curves)
@@ -256,8 +257,8 @@ static bool apply_settings(Rebuild *rebuild, bool on_curves)
     }
     for (size_t i = 0; i < rebuild->targets.count; i++) {
         Sheet *sheet = sheet_of((Slot){rebuild->targets.items[i], 0, on_curves});
-        for (size_t k = 0; k < sheet->stores.count; k++)
-            store_attach(rebuild->arena, sheet->stores.items[k], &sheet->part);
+        for (size_t k = 0; k < sheet->strips.count; k++)
+            strip_attach(rebuild->arena, sheet->strips.items[k], &sheet->part);
     }
     return true;
 }
@@ -376,10 +377,10 @@ static void place_curves(Rebuild *rebuild)
     }
 }
 
-bool edits_apply(PlushArena *arena, const Source *source, const PlushData *types, const Edits *chunks,
+bool edits_apply(PlushArena *arena, const Subject *subject, const PlushData *types, const Edits *chunks,
                  size_t chunk_count, PlushValue *value, CodeFault *fault)
 {
-    Rebuild rebuild = {arena, source, types, .chunks = PLUSH_NEW(arena, Chunk, chunk_count), chunk_count, fault};
+    Rebuild rebuild = {arena, subject, types, .chunks = PLUSH_NEW(arena, Chunk, chunk_count), chunk_count, fault};
     for (size_t i = 0; i < value->part_count; i++)
         add_target(&rebuild, &value->parts[i], true);
     for (size_t i = 0; i < chunk_count; i++) {

@@ -28,10 +28,10 @@ struct Worker {
 void job_open_column(Job *job, Column *column, PlushType type)
 {
     for (size_t i = 0; i < job->parts->part_count; i++) {
-        Store *store = &column->stores[i];
+        Strip *strip = &column->strips[i];
         if (job->runs[i])
-            *store = store_create(job->arena, &job->parts->parts[i], column->name, job->program.domain, type,
-                                  store->items ? store : NULL);
+            *strip = strip_create(job->arena, &job->parts->parts[i], column->name, job->program.domain, type,
+                                  strip->items ? strip : NULL);
     }
     column->type = (int)type;
 }
@@ -84,7 +84,7 @@ static int read_column(lua_State *lua, const Worker *worker, const Binding *bind
             program_refuse_name(lua, worker->editor.arena, &worker->job->program, column->name);
         return 0;
     }
-    store_push(lua, &column->stores[worker->spot.part], binding->component, worker->spot.index, worker->editor.lanes,
+    strip_push(lua, &column->strips[worker->spot.part], binding->component, worker->spot.index, worker->editor.lanes,
                worker->editor.arrays);
     if (column->frozen)
         library_freeze(lua);
@@ -127,7 +127,7 @@ static int write_name(lua_State *lua)
         sandbox_fail(lua, "'%s' is new: give it a whole vector first, or name its type in `types`", column->name);
     worker->written[column->number] = worker->serial;
     PlushError error;
-    if (!store_write(worker->editor.arena, &column->stores[worker->spot.part], binding->component, worker->spot.index,
+    if (!strip_write(worker->editor.arena, &column->strips[worker->spot.part], binding->component, worker->spot.index,
                      worker->editor.lanes, worker->editor.flags, &given, &error))
         sandbox_fail(lua, "%s", error.message);
     return 0;
@@ -157,8 +157,8 @@ static void push_binding(lua_State *lua, const Program *program, const Binding *
         convert_push(lua, &binding->data, CONVERT_FROZEN);
     else if (binding->kind == BINDING_RAMP)
         maths_push_ramp(lua, binding->ramp);
-    else if (binding->kind == BINDING_SOURCE)
-        query_push(lua, binding->source, program->wrangle->arrays);
+    else if (binding->kind == BINDING_SUBJECT)
+        query_push(lua, binding->subject, program->wrangle->arrays);
     else if (binding->kind == BINDING_INPUTS)
         push_inputs(lua, program);
     else
@@ -211,11 +211,11 @@ Worker *worker_create(Job *job, CodeFault *fault)
 
 static bool any_in_group(Worker *worker)
 {
-    const Store *group = worker->job->group;
+    const Strip *group = worker->job->group;
     if (!group)
         return true;
     worker->editor.flags = worker->flags;
-    store_read(&group[worker->spot.part], 0, worker->spot.index, worker->editor.lanes, worker->flags);
+    strip_read(&group[worker->spot.part], 0, worker->spot.index, worker->editor.lanes, worker->flags);
     for (size_t lane = 0; lane < worker->editor.lanes; lane++)
         if (worker->flags[lane] != 0)
             return true;
@@ -229,7 +229,7 @@ static int run_elements(lua_State *lua)
     const Job *job = worker->job;
     Editor *editor = &worker->editor;
     const size_t *starts = job->elements->starts[editor->domain];
-    worker->spot = source_locate(job->elements, editor->domain, editor->element);
+    worker->spot = subject_locate(job->elements, editor->domain, editor->element);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, worker->code);
     for (; editor->element < worker->end; editor->element += editor->lanes) {
         while (editor->element == starts[worker->spot.part + 1])

@@ -11,9 +11,9 @@ typedef struct {
     PlushArena *arena;
     Program program;
     const PlushValue *parts; // That the code runs over: the input or, for `once`, one part that stands for it.
-    Source *elements;        // Of those.
+    Subject *elements;       // Of those.
     bool *runs;              // For each of them.
-    Store *group;            // For each of them; NULL if every element runs.
+    Strip *group;            // For each of them; NULL if every element runs.
     pthread_mutex_t lock;    // Over giving a column its type.
 } Job;
 
@@ -24,5 +24,5 @@ Worker *worker_create(Job *job, CodeFault *fault);
 // Runs the elements from `begin` to `end`. After a failure the worker is destroyed, and `overran` says whether the
 // code ran out of time.
 bool worker_run(Worker *worker, size_t begin, size_t end, Edits *edits, CodeFault *fault, bool *overran);
-// Gives the column a type, and a store to write for each part that runs, starting from what its stores hold.
+// Gives the column a type, and a strip to write for each part that runs, starting from what its strips hold.
 void job_open_column(Job *job, Column *column, PlushType type);

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "geo/attribute.h"
 #include "lua/wrangle/worker.h"
 
 enum { MOST_THREADS = 256, CHUNKS_WANTED = 128, LEAST_GRAIN = 32, MOST_GRAIN = 4096, ARRAY_GRAIN = 16 * BLOCK_LANES };
@@ -31,18 +32,18 @@ static Job create_job(PlushArena *arena, const Wrangle *wrangle)
 {
     static const PlushDomain domains[] = {PLUSH_ON_POINT, PLUSH_ON_FACE, PLUSH_ON_FACE, PLUSH_ON_CORNER, PLUSH_ON_PART};
     Job job = {arena,
-               {wrangle, domains[wrangle->over], source_create(arena, wrangle->in, "the input")},
+               {wrangle, domains[wrangle->over], subject_create(arena, wrangle->in, "the input")},
                .lock = PTHREAD_MUTEX_INITIALIZER};
-    job.program.inputs = PLUSH_NEW(arena, Source *, wrangle->input_count);
+    job.program.inputs = PLUSH_NEW(arena, Subject *, wrangle->input_count);
     for (size_t i = 0; i < wrangle->input_count; i++) {
         const char *label = wrangle->inputs[i].label;
         job.program.inputs[i] =
-            source_create(arena, wrangle->inputs[i].value, label ? label : plush_format(arena, "inputs[%zu]", i + 1));
+            subject_create(arena, wrangle->inputs[i].value, label ? label : plush_format(arena, "inputs[%zu]", i + 1));
     }
     bool once = wrangle->over == WRANGLE_ONCE;
     job.parts = once ? stand_in(arena, wrangle) : wrangle->in;
-    job.elements = once ? source_create(arena, job.parts, "the input") : job.program.in;
-    job.program.element_count = source_count(job.elements, job.program.domain);
+    job.elements = once ? subject_create(arena, job.parts, "the input") : job.program.in;
+    job.program.element_count = subject_count(job.elements, job.program.domain);
     job.runs = PLUSH_NEW(arena, bool, job.parts->part_count);
     for (size_t i = 0; i < job.parts->part_count; i++) {
         const PlushKind kinds[] = {PLUSH_GEOMETRY, PLUSH_MESH | PLUSH_TETS | PLUSH_CURVES, PLUSH_CURVES,
@@ -53,34 +54,34 @@ static Job create_job(PlushArena *arena, const Wrangle *wrangle)
     return job;
 }
 
-// A store for each part, to read; zero where a part lacks the attribute. Returns its type on the first that has it.
-static int find_stores(Job *job, const char *name, Store *stores)
+// A strip for each part, to read; zero where a part lacks the attribute. Returns its type on the first that has it.
+static int find_strips(Job *job, const char *name, Strip *strips)
 {
     int type = TYPE_UNKNOWN;
     for (size_t i = 0; i < job->parts->part_count; i++)
-        if (source_store(job->elements, i, job->program.domain, name, &stores[i]) && type == TYPE_UNKNOWN)
-            type = (int)stores[i].type;
+        if (subject_strip(job->elements, i, job->program.domain, name, &strips[i]) && type == TYPE_UNKNOWN)
+            type = (int)strips[i].type;
     return type;
 }
 
 static bool prepare_column(Job *job, Column *column, CodeFault *fault)
 {
-    column->stores = PLUSH_NEW(job->arena, Store, job->parts->part_count);
-    int found = find_stores(job, column->name, column->stores);
+    column->strips = PLUSH_NEW(job->arena, Strip, job->parts->part_count);
+    int found = find_strips(job, column->name, column->strips);
     int type = type_declared(&job->program.wrangle->types, column->name);
     type = type == TYPE_UNKNOWN ? found : type;
     type = type == TYPE_UNKNOWN && column->first_line ? type_conventional(column->name) : type;
     column->type = type;
     column->settled = type != TYPE_UNKNOWN;
     for (size_t i = 0; column->settled && i < job->parts->part_count; i++) {
-        Store *store = &column->stores[i];
-        if (!store->items)
-            *store = (Store){column->name, job->program.domain, (PlushType)type};
-        if (!column->first_line || !job->runs[i] || type_width(store->type) == type_width((PlushType)type))
+        Strip *strip = &column->strips[i];
+        if (!strip->items)
+            *strip = strip_of(&(PlushAttribute){column->name, job->program.domain, (PlushType)type}, (Vec3d){0});
+        if (!column->first_line || !job->runs[i] || type_width(strip->type) == type_width((PlushType)type))
             continue;
         fault->line = column->first_line;
         return plush_error_set(&fault->error, "'%s' is of type %s in %s, and cannot become %s", column->name,
-                               plush_type_name(store->type), job->parts->parts[i].name,
+                               plush_type_name(strip->type), job->parts->parts[i].name,
                                plush_type_name((PlushType)type));
     }
     if (column->settled && column->first_line)
@@ -93,11 +94,11 @@ static bool prepare_group(Job *job, PlushError *error)
     const char *name = job->program.wrangle->group;
     if (!*name || !job->program.element_count)
         return true;
-    job->group = PLUSH_NEW(job->arena, Store, job->parts->part_count);
-    if (find_stores(job, name, job->group) == TYPE_UNKNOWN)
+    job->group = PLUSH_NEW(job->arena, Strip, job->parts->part_count);
+    if (find_strips(job, name, job->group) == TYPE_UNKNOWN)
         return plush_error_set(error, "group: the input has no attribute '%s'", name);
     for (size_t i = 0; i < job->parts->part_count; i++)
-        if (type_width(job->group[i].type) != 1)
+        if (job->group[i].items && job->group[i].width != 1)
             return plush_error_set(error, "group: '%s' must be a bool or a number, not %s", name,
                                    plush_type_name(job->group[i].type));
     return true;
@@ -154,7 +155,7 @@ static void attach_columns(const Job *job, size_t from, PlushPart *part)
 {
     for (size_t i = 0; i < job->program.columns.count; i++)
         if (is_written(job->program.columns.items[i]))
-            store_attach(job->arena, &job->program.columns.items[i]->stores[from], part);
+            strip_attach(job->arena, &job->program.columns.items[i]->strips[from], part);
 }
 
 // What `once` assigns goes on every part, and makes one if there is none.
@@ -169,9 +170,9 @@ static void attach_everywhere(const Job *job, PlushValue *value)
     for (size_t i = 0; i < value->part_count; i++) {
         PlushPart *part = (PlushPart *)&value->parts[i];
         for (size_t k = 0; k < carrier.attribute_count; k++) {
-            Store initial = store_of(&carrier.attributes[k], carrier.origin);
-            Store store = store_create(job->arena, part, initial.name, PLUSH_ON_PART, initial.type, &initial);
-            store_attach(job->arena, &store, part);
+            Strip initial = strip_of(&carrier.attributes[k], carrier.origin);
+            Strip strip = strip_create(job->arena, part, initial.name, PLUSH_ON_PART, initial.type, &initial);
+            strip_attach(job->arena, &strip, part);
         }
     }
 }

@@ -159,7 +159,7 @@ static void runaways_are_stopped(void **state)
     assert_contains(error_of("('a'):rep(60):find(('a*'):rep(30) .. 'b')"), "a string pattern");
     assert_contains(error_of("('x'):rep(1e9)"), "64 MB");
     assert_contains(error_of(block("local s = 'x' while true do s = s .. s end")), "64 MB");
-    assert_contains(error_of(block("local function f() return 1 + f() end return f()")), "overflow");
+    assert_contains(error_of(block("local function f() return 1 + f() end return f()")), "64 MB");
     Text deep = {test_arena()};
     for (int i = 0; i < 100000; i++)
         text_print(&deep, "({");

@@ -4,7 +4,7 @@
 
 #include "geo/adjacency.h"
 #include "geo/bvh.h"
-#include "lua/wrangle/store.h"
+#include "lua/wrangle/strip.h"
 
 #include <pthread.h>
 
@@ -17,7 +17,7 @@ typedef struct {
     size_t *starts[PLUSH_ON_PART + 1]; // For each domain, where each part begins: part_count + 1 offsets.
     Memo *_Atomic *memos;              // A chain for each part, and one for the whole.
     pthread_mutex_t lock;
-} Source;
+} Subject;
 
 // An element, as its part and its index there.
 typedef struct {
@@ -29,28 +29,28 @@ typedef struct {
     const Bvh *bvh;
 } Surface;
 
-Source *source_create(PlushArena *arena, const PlushValue *value, const char *label);
+Subject *subject_create(PlushArena *arena, const PlushValue *value, const char *label);
 
-static inline size_t source_count(const Source *source, PlushDomain domain)
+static inline size_t subject_count(const Subject *subject, PlushDomain domain)
 {
-    return source->starts[domain][source->value->part_count];
+    return subject->starts[domain][subject->value->part_count];
 }
 
 // `element` must be below the count.
-Spot source_locate(const Source *source, PlushDomain domain, size_t element);
-Vec3d source_place(const Source *source, Spot point);
+Spot subject_locate(const Subject *subject, PlushDomain domain, size_t element);
+Vec3d subject_place(const Subject *subject, Spot point);
 
 // A part's attribute for each element of the domain, carried over from another domain if need be. P, N, and a curve's
 // `u` and `curve` are worked out. False if there is no such attribute.
-bool source_store(Source *source, size_t part, PlushDomain domain, const char *name, Store *store);
+bool subject_strip(Subject *subject, size_t part, PlushDomain domain, const char *name, Strip *strip);
 // The type that it has on the first part to have it; TYPE_UNKNOWN if none has.
-int source_type(Source *source, PlushDomain domain, const char *name);
+int subject_type(Subject *subject, PlushDomain domain, const char *name);
 // Appends the names of all parts' attributes, in the arena.
-void source_names(const Source *source, PlushArena *arena, NameList *names);
+void subject_names(const Subject *subject, PlushArena *arena, NameList *names);
 
 // These three are about value_origin.
-const Bvh *source_point_tree(Source *source);
-const Surface *source_surface(Source *source);
-const Box *source_bounds(Source *source);
-const Adjacency *source_neighbours(Source *source, size_t part);
-const Adjacency *source_point_faces(Source *source, size_t part);
+const Bvh *subject_point_tree(Subject *subject);
+const Surface *subject_surface(Subject *subject);
+const Box *subject_bounds(Subject *subject);
+const Adjacency *subject_neighbours(Subject *subject, size_t part);
+const Adjacency *subject_point_faces(Subject *subject, size_t part);

@@ -1,7 +1,8 @@
-#include "value/split.h"
+#include "geo/pieces.h"
 
 #include "base/map.h"
 #include "base/text.h"
+#include "geo/attribute.h"
 #include "value/buffer.h"
 #include "value/select.h"
 
@@ -22,21 +23,11 @@ typedef struct {
     PieceList all, in_part;
 } Splitter;
 
-static double number_at(const PlushAttribute *attribute, size_t i)
-{
-    if (attribute->type == PLUSH_TYPE_BOOL)
-        return ((const uint8_t *)attribute->items)[i];
-    if (attribute->type == PLUSH_TYPE_INT)
-        return ((const int32_t *)attribute->items)[i];
-    if (attribute->type == PLUSH_TYPE_FLOAT)
-        return ((const float *)attribute->items)[i];
-    return attribute->type == PLUSH_TYPE_DOUBLE ? ((const double *)attribute->items)[i] : 0;
-}
-
 static Piece *find_piece(Splitter *splitter, const PlushAttribute *attribute, size_t i)
 {
     bool named = attribute->type == PLUSH_TYPE_TEXT;
-    Piece wanted = {number_at(attribute, i) + 0.0, named ? plush_attribute_text(attribute, i) : ""}; // No -0.
+    Piece wanted = {named ? 0 : attribute_number(attribute, i, 0) + 0.0,
+                    named ? plush_attribute_text(attribute, i) : ""}; // No -0.
     size_t size = named ? strlen(wanted.text) : sizeof wanted.number;
     Piece *piece = map_get(&splitter->by_value, named ? (const void *)wanted.text : &wanted.number, size);
     if (!piece) {
@@ -110,8 +101,7 @@ bool value_split(PlushArena *arena, const PlushValue *value, const char *name, V
             continue;
         if (!attribute || (attribute->domain == PLUSH_ON_PART && !attribute->count))
             return plush_error_set(error, "%s has no attribute '%s' to be taken apart by", part->name, name);
-        if (attribute->domain == PLUSH_ON_CORNER ||
-            (attribute->type > PLUSH_TYPE_DOUBLE && attribute->type != PLUSH_TYPE_TEXT))
+        if (attribute->domain == PLUSH_ON_CORNER || type_width(attribute->type) > 1)
             return plush_error_set(
                 error, "'%s' of %s is a %s on each %s: it must be a number or a text on points, faces or parts", name,
                 part->name, plush_type_name(attribute->type), plush_domain_name(attribute->domain));
