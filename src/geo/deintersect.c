@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { GRAIN = 256, SWEEPS = 10 };
+enum { GRAIN = 256, SWEEPS = 10, FIRM_SWEEPS = 3 };
 enum { PATIENT_ROUNDS = 3 };             // Before faces that still cross begin to melt.
 static const float STEP = 0.5F;          // Of a contact's lack, in each sweep. Full steps crumple the surface.
 static const float LATE_STEP = 0.2F;     // The same in the extra rounds, where smoothing must win.
@@ -241,6 +241,10 @@ static void relax(Parting *parting, const Contacts *contacts, float step)
         for (size_t c = 0; c < contacts->count; c++)
             project(parting, &contacts->items[c], step);
     }
+    // The bed pulls a deep dent partly shut again.
+    for (int sweep = 0; sweep < FIRM_SWEEPS; sweep++)
+        for (size_t c = 0; c < contacts->count; c++)
+            project(parting, &contacts->items[c], step * contacts->items[c].firmness);
     bvh_refit_triangles(parting->bvh, parting->points);
     parting->normals = trimesh_point_normals(parting->arena, &parting->mesh);
 }

@@ -6,6 +6,7 @@ static const float REST_SHARE = 0.5F;    // Of the room that two places have at 
 static const float THINNEST = 0.5F;      // Of a limb's thickness.
 static const float OPPOSED = 0.4F;       // Cosine from which two normals count in full as facing each other.
 static const float CREASE_WIDTH = 0.07F; // Of the body's size: contacts nearer than this at rest are creases.
+static const float LIMBS_APART = 0.3F;   // Likewise: those further apart are between separate limbs.
 
 typedef struct {
     const Parting *parting;
@@ -99,9 +100,10 @@ Contact contact_outside(const Parting *parting, int32_t point)
     contact.strength = smoothstepf(0, OPPOSED, -vec3_dot(theirs, own)) * smoothstepf(2, 1, aside);
     float gap = gap_between(parting, point, &hit);
     contact.least = lerpf(minf(height, gap), gap, contact.strength);
-    if (is_same_piece(rest, point, hit.triangle))
-        contact.crease = contact.strength * smoothstepf(0, full_gap, gap - height) *
-                         smoothstepf(CREASE_WIDTH * rest->size, 0, vec3_length(apart_at_rest(rest, point, &hit)));
+    float apart =
+        is_same_piece(rest, point, hit.triangle) ? vec3_length(apart_at_rest(rest, point, &hit)) / rest->size : 1;
+    contact.crease = contact.strength * smoothstepf(0, full_gap, gap - height) * smoothstepf(CREASE_WIDTH, 0, apart);
+    contact.firmness = smoothstepf(LIMBS_APART / 2, LIMBS_APART, apart) * (1 - parting->melt[point]);
     return contact;
 }
 

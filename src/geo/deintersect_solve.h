@@ -42,6 +42,7 @@ typedef struct {
     float least;
     float strength; // From 0 to 1, so that contacts come and go gradually.
     float crease;   // From 0 to 1: how far the two are the sides of one crease that has closed.
+    float firmness; // From 0 to 1: how far they are separate limbs, whose gap can be insisted on without crumpling.
 } Contact;
 
 // With whatever the point faces, or is buried in.
