@@ -16,6 +16,11 @@ static inline Strands strands_of_part(const PlushPart *part)
     return (Strands){part->face_count, part->starts, part->points};
 }
 
+static inline size_t strands_point_count(const Strands *strands)
+{
+    return strands->count ? (size_t)strands->starts[strands->count] : 0;
+}
+
 static inline size_t strand_point_count(const Strands *strands, size_t hair)
 {
     return (size_t)(strands->starts[hair + 1] - strands->starts[hair]);

@@ -44,7 +44,7 @@ static void load_run(const Tucking *job, size_t b, size_t first, Run *run)
 LANES_INLINE Ints pierces(Vec3s from, Vec3s to, Vec3 ab, Vec3 ac, Floats fall)
 {
     Vec3s moment = vec3s_cross(from, to);
-    Floats u = vec3s_dot(moment, vec3s_all(ac)) / fall, v = -vec3s_dot(moment, vec3s_all(ab)) / fall;
+    Floats u = -vec3s_dot(moment, vec3s_all(ac)) / fall, v = vec3s_dot(moment, vec3s_all(ab)) / fall;
     const float slack = 1e-3F;
     return (u > -slack) & (v > -slack) & (u + v < 1 + slack);
 }
@@ -62,7 +62,7 @@ static unsigned crossing_hairs(const Run *run, const TriMesh *mesh, int32_t tria
         for (size_t k = 1; k <= run->segment_count; k++) {
             Vec3s to = vec3s_sub(run->points[group][k], corner);
             Floats next = vec3s_dot(to, normal);
-            Ints straddles = ((Ints)height ^ (Ints)next) & (height * side >= 0);
+            Ints straddles = ((height > 0) ^ (next > 0)) & (height * side >= 0);
             if (lanes_bits(straddles))
                 hairs |= lanes_bits(straddles & pierces(from, to, ab, ac, next - height)) << group * LANES;
             from = to;
