@@ -16,13 +16,13 @@ params:
     default: basic
     doc: "`basic` keeps short fur under the cloth; `advanced` adds inertia, wind and contact between hairs."
   wind: {type: vec3, default: [0, 0, 0], unit: m/s, doc: The mean wind. Only the advanced solver feels it.}
-  gust: {type: float, default: 0.3, min: 0, max: 10, doc: "How far the wind strays, as a share of its speed."}
+  gust: {type: float, default: 0.5, min: 0, max: 10, doc: "How far the wind strays, as a share of its speed."}
   velocities: {type: bool, default: false, doc: Gives the groom velocities for motion blur.}
   keep: {type: float, default: 0.1, min: 0, max: 1, doc: The share of the hairs that become guides.}
 presets:
   breeze: {solver: advanced, wind: [2, 0, 0]}
-  windy: {solver: advanced, wind: [6, 0, 0], gust: 0.4}
-  gale: {solver: advanced, wind: [15, 0, 0], gust: 0.5}
+  windy: {solver: advanced, wind: [6, 0, 0], gust: 0.6}
+  gale: {solver: advanced, wind: [15, 0, 0], gust: 0.7}
 nodes:
   pre: {type: slot, in: input.groom, skin: rest}
   rest: {type: fallback, in: [input.rest, input.skin]}

@@ -7,7 +7,7 @@ enum { SKIN, CLOTH, SURFACES };
 enum { RIVALS = 3 }; // Other hairs' segments that a segment minds.
 
 static const float FIRMNESS = 20;      // A surface's stiffness, against the bead's own.
-static const float RIVAL_FIRMNESS = 5; // Another hair's. More would make hairs that touch slow to move together.
+static const float RIVAL_FIRMNESS = 3; // Another hair's, against the bead's inertia.
 static const float REST_SHARE = 0.7F;  // Hair that is groomed closer than its thickness keeps this much of that gap.
 
 // What a bead last saw of a surface. Searches are made in the pose at the frame's end, the only one with a tree.
@@ -130,10 +130,10 @@ static void meet_rival(const RodContacts *contacts, size_t i, Rival rival)
     Vec3 slip = vec3_sub(vec3_lerp(stride_of(own), stride_of(own + 1), along.x),
                          vec3_lerp(stride_of(other), stride_of(other + 1), along.y));
     float depth = rival.gap - vec3_dot(vec3_add(apart, slip), normal);
+    float stiffness = RIVAL_FIRMNESS * vec3_distance(a, b) / (contacts->substep->seconds * contacts->substep->seconds);
     for (size_t end = 0; end < 2 && holds(depth, slip, normal); end++)
-        press(contacts, own + end,
-              (end ? along.x : 1 - along.x) * RIVAL_FIRMNESS * contacts->feelers[i - 1 + end].stiffness, normal,
-              depth / 2, vec3_scale(slip, 0.5F));
+        press(contacts, own + end, (end ? along.x : 1 - along.x) * stiffness, normal, depth / 2,
+              vec3_scale(slip, 0.5F));
 }
 
 static void touch_hair(void *context, Hair hair)
