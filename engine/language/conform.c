@@ -87,7 +87,7 @@ static void check_fields(Evaluation *evaluation, const PlushData *record, NameLi
 {
     for (size_t i = 0; i < record->count; i++) {
         const char *key = record->items[i].key;
-        if (names_find(known, key) < 0)
+        if (name_index(known, key) < 0)
             evaluation_fail(evaluation, writing_place(evaluation->writing, &(Step){step, key}),
                             "%s has no field '%s'%s", step_name(evaluation, step), key,
                             suggest(evaluation->arena, key, known, "its fields are"));
@@ -236,7 +236,7 @@ static PlushData conform_text(Evaluation *evaluation, const PlushParam *type, co
         text = source_path(arena, writing_place(evaluation->writing, step).source, text);
     else if (type->type == PLUSH_PARAM_PATTERN && *text && !pattern_check(arena, text, &error))
         return refuse(evaluation, step, plush_format(arena, "is not a pattern: %s", error.message));
-    else if (type->type == PLUSH_PARAM_ENUM && names_find(names_of(type->choices), text) < 0 &&
+    else if (type->type == PLUSH_PARAM_ENUM && name_index(names_of(type->choices), text) < 0 &&
              !evaluation_defers(evaluation))
         return refuse(evaluation, step,
                       plush_format(arena, "must be one of %s, not '%s'%s", names_join(arena, names_of(type->choices)),

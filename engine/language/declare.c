@@ -68,7 +68,7 @@ bool declaration_is_long(const Tree *tree)
     if (!tree_find(tree, "default") && !tree_find(tree, "doc"))
         return false;
     EACH_ITEM(item, tree)
-    if (names_find(names_of(long_form_keys), item->key) < 0)
+    if (name_index(names_of(long_form_keys), item->key) < 0)
         return false;
     return true;
 }
@@ -239,7 +239,7 @@ static void read_port_word(Loader *loader, const char *word, Place place, PlushP
     NameList names = {0};
     for (size_t i = 0; i < COUNT_OF(port_types); i++)
         LIST_PUSH(loader->arena, &names, port_types[i].name);
-    int type = names_find(names, word);
+    int type = name_index(names, word);
     if (type >= 0)
         port->kinds |= port_types[type].kinds;
     else if (string_equal(word, "optional") || string_equal(word, "many"))
@@ -283,7 +283,7 @@ static void declare_ports(Loader *loader, Interface *interface, const Document *
         const Tree *source = item->kind == TREE_MAP ? tree_find(item, "from") : item;
         if (item->kind == TREE_MAP)
             tree_expect_keys(loader->messages, NULL, item, PLUSH_NAMES("from", "doc"));
-        int known = names_find(port_names(arena, interface->outputs.items, interface->outputs.count), item->key);
+        int known = name_index(port_names(arena, interface->outputs.items, interface->outputs.count), item->key);
         if (!source || !tree_is_text(source)) {
             report(loader->messages, NULL, item->place, "an output is a node's name, or {from: NODE, doc: TEXT}");
         } else if (known >= 0) {

@@ -86,7 +86,7 @@ static void check_top(Messages *messages, const Tree *root, bool needs_version)
     NameList known = names_of(PLUSH_NAMES("plush", "doc", "extends", "frames", "preroll", "fps", "template", "inputs",
                                           "params", "presets", "nodes", "outputs", "overrides"));
     EACH_ITEM(item, root)
-    if (names_find(known, item->key) < 0 && !string_starts(item->key, "x-"))
+    if (name_index(known, item->key) < 0 && !string_starts(item->key, "x-"))
         report(messages, NULL, tree_key_place(item), "unknown key '%s'%s", item->key,
                messages_suggest(messages, item->key, known, "a graph file takes"));
     const Tree *version = tree_find(root, "plush");

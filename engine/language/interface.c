@@ -238,7 +238,7 @@ NameList type_names(PlushArena *arena, const PlushCatalog *catalog, const char *
         for (int j = 0; j < count; j++) {
             const char *name = string_copy_n(arena, files[j]->d_name, strlen(files[j]->d_name) - strlen(".yaml"));
             free(files[j]);
-            if (names_find(names, name) < 0)
+            if (name_index(names, name) < 0)
                 LIST_PUSH(arena, &names, name);
         }
         free(files);
@@ -251,7 +251,7 @@ static void report_unknown_type(Loader *loader, const Entry *about, const char *
     Messages *messages = loader->messages;
     NameList names =
         messages->hidden ? (NameList){0} : type_names(loader->arena, loader->graph->catalog, place.source->folder);
-    if (names_find(names, name) >= 0) {
+    if (name_index(names, name) >= 0) {
         report(messages, about, place,
                "%s.yaml is not a template: give it a 'template' header, or use {type: graph, "
                "file: %s.yaml}",

@@ -193,7 +193,7 @@ static bool link_to_input(const Name *name, const Scope *scope, Link *link, bool
     Loader *loader = name->loader;
     const char *port = name->port ? name->port : "in";
     const Interface *interface = scope->interface ? scope->interface : scope->owner->interface;
-    int index = scope->body ? names_find(scope_inputs(loader->arena, scope), port) : interface_input(interface, port);
+    int index = scope->body ? name_index(scope_inputs(loader->arena, scope), port) : interface_input(interface, port);
     if (index < 0)
         return false;
     if (scope->body) {
@@ -216,7 +216,7 @@ static void report_unknown(const Name *name, const Scope *scope)
     NameList names = {0};
     for (const Scope *at = scope; at && messages_can_suggest(messages); at = at->outer) {
         NameList inputs = scope_inputs(arena, at);
-        if (!is_input && names_find(inputs, wrong) >= 0)
+        if (!is_input && name_index(inputs, wrong) >= 0)
             hint = plush_format(arena, "; did you mean 'input.%s'?", wrong);
         for (size_t i = 0; is_input && i < inputs.count; i++)
             LIST_PUSH(arena, &names, inputs.items[i]);

@@ -78,7 +78,7 @@ NameList names_of(const char *const *names)
     return list;
 }
 
-int names_find(NameList names, const char *name)
+int name_index(NameList names, const char *name)
 {
     for (size_t i = 0; i < names.count; i++)
         if (string_equal(names.items[i], name))

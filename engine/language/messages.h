@@ -48,7 +48,7 @@ bool messages_can_suggest(const Messages *messages);
 // "a, b, c", cut short if it is long.
 const char *names_join(PlushArena *arena, NameList names);
 NameList names_of(const char *const *names);      // They end with NULL.
-int names_find(NameList names, const char *name); // -1 if absent.
+int name_index(NameList names, const char *name); // -1 if absent.
 // The source's text from the start of a line on; "" past its end.
 const char *source_line(const Source *source, int line);
 // FILE:LINE

@@ -61,12 +61,12 @@ static bool pick_row(Messages *messages, const Source *source, const Csv *csv, c
         return csv->row_count == 1 || report(messages, NULL, top, "the table has %zu rows: pick one, as in --row %s=%s",
                                              csv->row_count, csv->names[0], csv->cells[0].text);
     NameList columns = {(const char **)csv->names, csv->column_count};
-    int column = names_find(columns, csv_name(arena, wanted->key));
+    int column = name_index(columns, csv_name(arena, wanted->key));
     if (column < 0)
         return report(messages, NULL, top, "--row names the column '%s', which the table lacks%s", wanted->key,
                       suggest(arena, wanted->key, columns, "its columns are"));
     NameList values = column_values(arena, csv, (size_t)column);
-    int row = names_find(values, wanted->text);
+    int row = name_index(values, wanted->text);
     if (row < 0)
         return report(messages, NULL, top, "no row has %s=%s; that column holds %s", wanted->key, wanted->text,
                       names_join(arena, values));

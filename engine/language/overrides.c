@@ -16,7 +16,7 @@ static bool check_keys(Messages *messages, const Tree *item)
     bool fine = true;
     EACH_ITEM(field, item)
     {
-        if (names_find(known, field->key) >= 0)
+        if (name_index(known, field->key) >= 0)
             continue;
         const char *hint = suggest(messages->arena, field->key, known, NULL);
         fine = report(
@@ -71,7 +71,7 @@ void routes_report_orphans(Loader *loader, const Scope *scope, const Routes *orp
     }
 }
 
-bool patch_undoes(const Patch *patch, const char *key) { return names_find(patch->undone, key) >= 0; }
+bool patch_undoes(const Patch *patch, const char *key) { return name_index(patch->undone, key) >= 0; }
 
 static bool patch_sets(const Patch *patch, const char *name)
 {

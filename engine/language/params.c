@@ -95,7 +95,7 @@ static bool assign(LayerReader *reader, const Tree *item, const char *name)
     bool is_row = reader->layer->kind == DOCUMENT_ROW, blank = is_row && !*item->text;
     const char *dot = strchr(name, '.'), *fields = dot ? dot + 1 : NULL;
     const char *head = dot ? string_copy_n(loader->arena, name, (size_t)(dot - name)) : name, *rest = head;
-    int key = interface_key(scope->interface, head), timing = names_find(names_of(timing_names), head);
+    int key = interface_key(scope->interface, head), timing = name_index(names_of(timing_names), head);
     bool is_node = scope_step(loader->arena, scope, &rest) != NULL;
     const Tree *value = blank ? NULL : fields ? tree_nest(loader->arena, fields, item) : declaration_value(item);
 

@@ -48,7 +48,7 @@ static void encode(PlushArena *arena, const PlushParam *param, const PlushData *
         *(PlushVec3d *)field = (PlushVec3d){items[0].number, items[1].number, items[2].number};
         break;
     case PLUSH_PARAM_ENUM:
-        *(int *)field = names_find(names_of(param->choices), value->text);
+        *(int *)field = name_index(names_of(param->choices), value->text);
         break;
     case PLUSH_PARAM_RAMP:
         plush_ramp_read(arena, value, field, &unused);
@@ -81,7 +81,7 @@ static const PlushParam *rule_type(PlushArena *arena, const Interface *interface
         *field++ = interface->preset;
     for (size_t i = 0; i < interface->params.count; i++) {
         const PlushParam *param = &interface->params.items[i];
-        if (param->type != PLUSH_PARAM_BODY && names_find(names_of(rule_fields), param->name) < 0) {
+        if (param->type != PLUSH_PARAM_BODY && name_index(names_of(rule_fields), param->name) < 0) {
             *field = *param;
             field++->required = false;
         }
@@ -137,10 +137,10 @@ static const PlushData *rule_value(const Interface *interface, const PlushData *
 {
     const PlushData *value = plush_data_find(rule, name), *presets = plush_data_find(rule, "preset");
     for (size_t i = presets ? presets->count : 0; !value && i-- > 0;) {
-        int preset = names_find(names_of(interface->preset.of->choices), presets->items[i].text);
+        int preset = name_index(names_of(interface->preset.of->choices), presets->items[i].text);
         value = preset < 0 ? NULL : plush_data_find(&interface->preset_values[preset], name);
     }
-    return names_find(names_of(rule_fields), name) < 0 ? value : NULL;
+    return name_index(names_of(rule_fields), name) < 0 ? value : NULL;
 }
 
 // What to make of a node's values.

@@ -269,7 +269,7 @@ static bool mention_clock(const Reader *reader, Clock clock)
 static bool mention(const Reader *reader, const char *name)
 {
     Param *param = find_param(reader->scope, name, strlen(name));
-    int clock = names_find(names_of(clock_names), name);
+    int clock = name_index(names_of(clock_names), name);
     if (param || clock >= 0)
         return param ? mention_param(reader, param) : mention_clock(reader, (Clock)clock);
     Evaluation *evaluation = reader->evaluation;
@@ -293,7 +293,7 @@ static bool look_up(void *context, const char *name, PlushData *value, PlushErro
         return plush_error_set(error, "'%s' has no value", name);
     if (param)
         return read_param(reader->evaluation, param, value) || plush_error_set(error, "'%s' has no value", name);
-    int clock = names_find(names_of(clock_names), name);
+    int clock = name_index(names_of(clock_names), name);
     *value = clock < 0 ? (PlushData){0} : PLUSH_DATA_OF_NUMBER(read_clock(reader->evaluation, (Clock)clock));
     return true;
 }

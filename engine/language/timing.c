@@ -156,6 +156,7 @@ void timing_settle(Loader *loader)
     const Writing *preroll = strongest(loader->timing, TIMING_PREROLL);
     if (preroll)
         read_number(loader, NULL, "preroll", *preroll, &preroll_type, &loader->graph->preroll);
+    range->preroll = loader->graph->preroll;
 }
 
 double entry_start(Loader *loader, const Entry *entry)

@@ -104,7 +104,7 @@ void tree_expect_keys(Messages *messages, const Entry *about, const Tree *map, c
 {
     NameList names = names_of(known);
     EACH_ITEM(item, map)
-    if (names_find(names, item->key) < 0)
+    if (name_index(names, item->key) < 0)
         report(messages, about, tree_key_place(item), "unknown key '%s'%s", item->key,
                messages_suggest(messages, item->key, names, "the keys here are"));
 }
