@@ -5,10 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { MOST_LOCKS = 4 };
+
 typedef struct Guard {
     jmp_buf exit;
     PlushError *error;
     struct Guard *outer;
+    pthread_mutex_t *locks[MOST_LOCKS];
+    int lock_count;
 } Guard;
 
 static _Thread_local Guard *innermost;
@@ -18,6 +22,7 @@ bool plush_guard(bool (*work)(void *context, PlushError *error), void *context, 
     Guard guard;
     guard.error = error;
     guard.outer = innermost;
+    guard.lock_count = 0;
     innermost = &guard;
     if (setjmp(guard.exit)) {
         innermost = guard.outer;
@@ -36,5 +41,23 @@ void guard_raise(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(innermost->error->message, sizeof innermost->error->message, format, arguments);
     va_end(arguments);
+    while (innermost->lock_count)
+        guard_unlock(innermost->locks[innermost->lock_count - 1]);
     longjmp(innermost->exit, 1);
+}
+
+void guard_lock(pthread_mutex_t *lock)
+{
+    if (innermost && innermost->lock_count == MOST_LOCKS)
+        guard_raise("locks are nested too deeply");
+    pthread_mutex_lock(lock);
+    if (innermost)
+        innermost->locks[innermost->lock_count++] = lock;
+}
+
+void guard_unlock(pthread_mutex_t *lock)
+{
+    if (innermost)
+        innermost->lock_count--;
+    pthread_mutex_unlock(lock);
 }

@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -116,4 +118,23 @@ bool path_make_folder(const char *folder, PlushError *error)
         above[i] = folder[i];
     }
     return true;
+}
+
+static void close_folder(void *folder) { closedir(folder); }
+static int compare_names(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
+
+NameList path_list(PlushArena *arena, const char *folder)
+{
+    NameList names = {0};
+    PlushArena *scratch = plush_arena_create(arena);
+    DIR *listing = opendir(folder);
+    if (listing)
+        plush_arena_defer(scratch, close_folder, listing);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (!string_equal(entry->d_name, ".") && !string_equal(entry->d_name, ".."))
+            LIST_PUSH(arena, &names, string_copy(arena, entry->d_name));
+    plush_arena_destroy(scratch);
+    if (names.count)
+        qsort(names.items, names.count, sizeof *names.items, compare_names);
+    return names;
 }

@@ -1,7 +1,7 @@
 // File paths, as text. Results live in the arena.
 #pragma once
 
-#include "plush/base.h"
+#include "base/list.h"
 
 // `path` if it is absolute, else `path` under `folder`, with "." and doubled slashes removed. ".." is resolved too,
 // unless that would step back over a symbolic link.
@@ -18,3 +18,5 @@ char *path_relative(PlushArena *arena, const char *folder, const char *path);
 const char *path_brief(PlushArena *arena, const char *path);
 // Makes the folder and any missing above it.
 bool path_make_folder(const char *folder, PlushError *error);
+// The names in a folder, sorted; none if it cannot be read.
+NameList path_list(PlushArena *arena, const char *folder);
