@@ -1,0 +1,7 @@
+// What a run did, for its caller.
+#pragma once
+
+#include "engine/cook/session.h"
+
+// Nothing in it points into the session or the graph.
+PlushReport run_report(PlushArena *arena, const Run *run);

@@ -1,0 +1,165 @@
+// The state of one call of plush_run.
+//
+// A task is one node at one frame. It is first resolved: the digests of its outputs are found, from a record or by
+// cooking. Only if a cook then needs them are its values fetched: from memory, from disk, or by cooking again. Tasks
+// wait on each other through lists, so nothing recurses. Whichever thread holds the lock moves tasks along (task.c),
+// then lets go to run a job (job.c).
+#pragma once
+
+#include "base/map.h"
+#include "base/pool.h"
+#include "engine/cache/store.h"
+#include "engine/cook/key.h"
+#include "plush/run.h"
+
+typedef struct Session Session;
+typedef struct Run Run;
+typedef struct RunNode RunNode;
+typedef struct Task Task;
+typedef struct Stream Stream;
+typedef struct Job Job;
+
+struct PlushEngine {
+    PlushArena *arena;
+    PlushEngineOptions options;
+    Pool *pool;
+    Cache *cache;
+    Store *store;
+};
+
+typedef enum {
+    STAGE_START,
+    STAGE_PULL,   // Names its inputs, once a solver has come near enough.
+    STAGE_KEY,    // Waits for their digests, and looks for a record.
+    STAGE_FETCH,  // Looks for its own values.
+    STAGE_GATHER, // Waits for its inputs' values.
+    STAGE_COOK,   // Queued or running, like the next.
+    STAGE_LOAD,
+    STAGE_REST, // On no list.
+} Stage;
+
+typedef enum {
+    OUTCOME_OPEN,
+    OUTCOME_KNOWN,
+    OUTCOME_MAY_COOK, // These two end a task in a dry run.
+    OUTCOME_WILL_COOK,
+    OUTCOME_BLOCKED,
+    OUTCOME_FAILED,
+} Outcome;
+
+typedef struct {
+    const Wire *wire;
+    Task *task; // NULL for the empty value.
+    uint8_t seen;
+    bool follows;
+} Pull;
+
+struct Task {
+    RunNode *node; // With `frame`, its key in the session's table.
+    double frame;
+    double due;     // The output frame that it serves. The earliest goes first.
+    Task *sibling;  // The node's task before this one.
+    Task *next;     // On the agenda, or among another task's waiters.
+    Task *waiters;  // Woken when it comes to rest.
+    Task *previous; // The frame before, for a solver or a writer.
+    Pull *pulls;
+    const Record *record;
+    PlushDigest params;
+    Pin *pins[PLUSH_MAX_OUTPUTS];
+    uint32_t pull_count, cursor;
+    uint32_t users; // Tasks that may yet want its values.
+    uint8_t stage, outcome;
+    bool using;  // It counts among its inputs' users.
+    bool wanted; // A cook needs its values.
+    bool held;   // They are pinned; for a writer, the frame is in its stream.
+    bool cooked;
+};
+
+typedef struct {
+    const GraphNode *node; // Inside a body, if that is where it failed.
+    Place place;
+    double frame;
+    const char *cause;
+    bool told;
+} Failure;
+
+struct RunNode {
+    Run *run;
+    const GraphNode *node;
+    Task *tasks; // The latest.
+    Task *first; // The only one that is not in the session's table.
+    Task *fixed; // Stands for every frame, once the node is known not to vary.
+    bool is_goal, varies, has_cooked;
+    int readers; // Wires from it to nodes that may yet cook.
+    float lag;   // How many frames behind the output it has been pulled.
+    int cooking;
+    double began, seconds;
+    uint64_t bytes;
+    Failure *failure; // At its earliest frame.
+    Stream **streams; // A writer's, by frame.
+    NameList warnings;
+};
+
+typedef struct {
+    const char *node;
+    double frame, begin, end; // Seconds since the session began.
+    int thread;
+    bool load;
+} TraceEvent;
+
+struct PlushTrace {
+    LIST(TraceEvent) events;
+};
+
+// One graph's part in a session.
+struct Run {
+    Session *session;
+    PlushRunOptions options;
+    const char *out; // Absolute.
+    RunNode *nodes;
+    LIST(RunNode *) goals, failed;
+    bool wants_values; // Of its goals, and not only their digests.
+    double first;
+    size_t frame_count, admitted, retired, cursor;
+    uint64_t frame_bytes; // What one frame's values come to.
+    PlushStatus status;
+    Text messages;
+    NameList files;
+    PlushTrace trace;
+};
+
+typedef struct {
+    Task *task;
+    double urgency;
+    uint64_t ticket;
+} Ready;
+
+struct Session {
+    PlushArena *arena;
+    PlushArena *scratch; // For the thread that holds the lock.
+    PlushEngine *engine;
+    FileStates *files;
+    Preparations *preparations;
+    pthread_mutex_t lock;
+    Run *runs;
+    size_t run_count, runs_done;
+    Map tasks;
+    Map written; // From path to RunNode.
+    Task *agenda;
+    LIST(Ready) ready; // A heap.
+    uint64_t tickets;
+    Job *running;
+    double began, first_frame_done, last_frame_done;
+    size_t frames_done, frame_total;
+    bool aborted;
+    PlushError abort_cause;
+};
+
+static inline double run_frame(const Run *run, size_t index) { return run->first + (double)index; }
+
+// Sets up the runs and their goals, and cooks nothing. The arena owns the session.
+Session *session_create(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs, size_t count);
+// Cooks until every run has ended, then checks that no file changed meanwhile.
+void session_cook(Session *session);
+// The files that a node's tasks read, each once.
+FileUses run_node_files(PlushArena *arena, const RunNode *node);
