@@ -2,7 +2,7 @@
 //
 //   records/BUILD/NAME.log, NAME.pack   what one process cooked (log.h)
 //   buffers/D/DIGEST                    large buffers (values.h)
-//   runs/DIGEST.json                    each graph's last run, for `plush why`
+//   runs/DIGEST                         each graph's last run, for `plush why`
 #pragma once
 
 #include "engine/cache/record.h"

@@ -15,6 +15,21 @@ typedef struct {
     uint32_t reads, digest_count;
 } Head;
 
+void file_use_pack(Text *bytes, const FileUse *use)
+{
+    pack_string(bytes, use->path);
+    PACK(bytes, use->role);
+    PACK(bytes, use->digest);
+}
+
+FileUse file_use_unpack(Unpacker *from)
+{
+    FileUse use = {unpack_string(from)};
+    UNPACK(from, use.role);
+    UNPACK(from, use.digest);
+    return use;
+}
+
 void record_write(Text *bytes, const Record *record)
 {
     static const char padding[ENTRY_ALIGNMENT];
@@ -25,11 +40,8 @@ void record_write(Text *bytes, const Record *record)
     PACK(bytes, head);
     text_add(bytes, record->digests, record->digest_count * sizeof *record->digests);
     pack_count(bytes, record->file_count);
-    for (size_t i = 0; i < record->file_count; i++) {
-        pack_string(bytes, record->files[i].path);
-        PACK(bytes, record->files[i].role);
-        PACK(bytes, record->files[i].digest);
-    }
+    for (size_t i = 0; i < record->file_count; i++)
+        file_use_pack(bytes, &record->files[i]);
     pack_count(bytes, record->warning_count);
     for (size_t i = 0; i < record->warning_count; i++)
         pack_string(bytes, record->warnings[i]);
@@ -48,11 +60,8 @@ static bool decode(PlushArena *arena, Unpacker from, Record *record)
     record->digests = unpack_bytes(&from, head.digest_count * sizeof *record->digests);
     if ((record->file_count = (uint32_t)unpack_count(&from))) {
         FileUse *files = PLUSH_NEW_RAW(arena, FileUse, record->file_count);
-        for (size_t i = 0; i < record->file_count; i++) {
-            files[i].path = unpack_string(&from);
-            UNPACK(&from, files[i].role);
-            UNPACK(&from, files[i].digest);
-        }
+        for (size_t i = 0; i < record->file_count; i++)
+            files[i] = file_use_unpack(&from);
         record->files = files;
     }
     if ((record->warning_count = (uint32_t)unpack_count(&from))) {

@@ -19,6 +19,9 @@ typedef struct {
 
 typedef LIST(FileUse) FileUses;
 
+void file_use_pack(Text *bytes, const FileUse *use);
+FileUse file_use_unpack(Unpacker *from);
+
 // Where values lie in a log's pack. `size` is 0 if they were not kept.
 typedef struct {
     uint64_t offset, size, checksum;

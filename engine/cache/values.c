@@ -2,7 +2,6 @@
 
 #include "base/digest.h"
 #include "base/files.h"
-#include "base/sink.h"
 #include "engine/cache/log.h"
 #include "value/buffer.h"
 
@@ -17,13 +16,8 @@ const char *values_buffer_path(PlushArena *arena, const char *folder, PlushDiges
 static bool write_buffer(PlushArena *arena, const char *folder, const void *buffer, PlushError *error)
 {
     const char *path = values_buffer_path(arena, folder, buffer_digest(buffer));
-    if (file_note(path).stamp.size == buffer_size(buffer))
-        return true;
-    PlushSink *sink = sink_create(arena, path, error);
-    if (!sink)
-        return false;
-    plush_sink_write(sink, buffer, buffer_size(buffer));
-    return plush_sink_close(sink, error) && sink_commit(sink, error);
+    size_t size = buffer_size(buffer);
+    return file_note(path).stamp.size == size || plush_save(arena, path, buffer, size, error);
 }
 
 bool values_write(const char *folder, const Sealed *const *values, size_t count, Text *entry, PlushError *error)

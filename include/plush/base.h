@@ -113,4 +113,7 @@ PLUSH_API void plush_sink_patch(PlushSink *sink, uint64_t offset, const void *by
 // A sink that is never closed is discarded.
 PLUSH_API bool plush_sink_close(PlushSink *sink, PlushError *error);
 
+// Writes a whole file, which appears by rename. For programs: a node uses plush_files_create. Call it under a guard.
+PLUSH_API bool plush_save(PlushArena *arena, const char *path, const void *bytes, size_t size, PlushError *error);
+
 #endif

@@ -202,6 +202,7 @@ PLUSH_API PlushRange plush_range(PlushCook *cook);
 // In `step`: an output, and an input, of the frame before.
 PLUSH_API const PlushValue *plush_previous(PlushCook *cook, const char *output);
 PLUSH_API const PlushValue *plush_input_before(PlushCook *cook, const char *port);
+PLUSH_API const PlushValue *plush_wire_before(PlushCook *cook, const char *port, size_t wire);
 
 // What `prepare` made, which it runs if need be. NULL if that failed: return false.
 PLUSH_API const void *plush_prepared(PlushCook *cook);

@@ -3,6 +3,7 @@
 #define PLUSH_H
 
 #include "plush/graph.h"
+#include "plush/cache.h"
 #include "plush/run.h"
 #include "plush/script.h"
 

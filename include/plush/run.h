@@ -23,6 +23,7 @@ typedef struct {
     void (*on_message)(void *context, const char *text); // An error or a warning, ready to print.
     void (*on_progress)(void *context, const PlushProgress *progress);
     void *context;
+    bool once; // It serves one run, so a value is dropped as soon as that run has passed it.
 } PlushEngineOptions;
 
 PLUSH_API PlushEngine *plush_engine_create(const PlushEngineOptions *options, PlushError *error);
@@ -41,6 +42,7 @@ typedef struct {
     bool dry;        // Cooks nothing, and says what would cook.
     bool verify;     // Recooks everything, and fails a node whose result differs from the cache's.
     bool trace;      // Keeps the time of each cook, for plush_report_trace.
+    bool remember;   // Saves what plush_why compares with.
 } PlushRunOptions;
 
 typedef enum {
@@ -58,7 +60,10 @@ typedef struct {
     double seconds;        // Wall time during which any of its frames was cooking.
     uint64_t bytes;        // Its largest result.
     const char *error;     // The cause, if it failed.
-    double frame;          // Where it failed.
+    bool varies;           // In time.
+    size_t pending;        // In a dry run, the frames that will or may cook.
+    double frame;          // Where it failed, or the first frame that is pending.
+    double last_frame;     // The last that is pending.
 } PlushNodeReport;
 
 typedef struct PlushTrace PlushTrace;
@@ -81,6 +86,12 @@ PLUSH_API const PlushReport *plush_run(PlushArena *arena, PlushEngine *engine, c
 PLUSH_API const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const PlushGraph *graph,
                                            const char *node, double frame, PlushReport *report);
 
+// What differs from the graph's last remembered run, upstream of the goals: a list of {node, kind, text}, or
+// PLUSH_DATA_NONE if there was no such run. Readers of changed files cook, to tell which frames differ; nothing else
+// does. `report` gets that of a dry run.
+PLUSH_API PlushData plush_why(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *options, PlushReport *report);
+
+PLUSH_API const char *plush_node_status_name(PlushNodeStatus status);
 // The report as --report writes it.
 PLUSH_API PlushData plush_report_data(PlushArena *arena, const PlushReport *report);
 // The cooks as Chrome's trace events.

@@ -176,6 +176,17 @@ bool sink_commit(PlushSink *sink, PlushError *error)
     return report(sink, error);
 }
 
+bool plush_save(PlushArena *arena, const char *path, const void *bytes, size_t size, PlushError *error)
+{
+    PlushArena *scratch = plush_arena_create(arena);
+    PlushSink *sink = sink_create(scratch, path_absolute(scratch, path), error);
+    if (sink)
+        plush_sink_write(sink, bytes, size);
+    bool saved = sink && plush_sink_close(sink, error) && sink_commit(sink, error);
+    plush_arena_destroy(scratch);
+    return saved;
+}
+
 const char *plush_sink_path(const PlushSink *sink) { return sink->path; }
 uint64_t plush_sink_size(const PlushSink *sink) { return sink->flushed + sink->pending.size; }
 uint64_t sink_closed_order(const PlushSink *sink) { return sink->closed_order; }
