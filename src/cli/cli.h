@@ -3,6 +3,8 @@
 
 #include "plush/plush.h"
 
+#include <stdio.h>
+
 // A parsed command line.
 typedef struct {
     PlushArena *arena;
@@ -13,17 +15,53 @@ typedef struct {
     PlushRunOptions run;
     bool has_frame;
     double frame;
-    const char *report, *trace, *size;
-    bool json, yaml, markdown, quiet, stats;
+    const char *report, *trace;
+    uint64_t size; // UINT64_MAX if not given.
+    bool json, yaml, dot, markdown, quiet, stats, help;
 } Call;
+
+typedef struct {
+    const char *name, *arguments, *doc;
+    size_t least_arguments, most_arguments;
+    const char *own_flags; // Beyond the shared ones, each followed by a space.
+    PlushStatus (*run)(const Call *call);
+    bool passes_flags; // After its first argument, flags that are not ours are arguments too.
+} Command;
+
+// Fills the call from the words after the command. False, having printed why, if they are wrong.
+bool cli_parse(Call *call, const Command *command, char **words, size_t count);
+// Lists a command's own flags or, with NULL, the shared ones.
+void cli_print_flags(FILE *stream, const Command *command);
 
 // Loads the graph with the call's --params and --set, and prints its messages. The call's arena owns it.
 const PlushGraph *cli_load(const Call *call, const char *path);
+// Hands a graph to the call's arena, and prints its messages.
+const PlushGraph *cli_keep(const Call *call, PlushGraph *graph);
 // An engine that prints messages and progress, and stops on Ctrl-C. The call's arena owns it. NULL, having printed
 // why, on failure.
 PlushEngine *cli_engine(const Call *call);
+// Takes the progress bar off the terminal.
+void cli_end_progress(void);
+// The signal that stopped the engine; 0 if none has.
+int cli_signal(void);
 // Prints "plush: error: ..." and returns `status`.
 PlushStatus cli_fail(PlushStatus status, const char *format, ...) PLUSH_PRINTF(2, 3);
 
-PlushStatus command_run(const Call *call);
+// Such as "3.2 MB" and "1 min 05 s".
+const char *cli_bytes(PlushArena *arena, uint64_t bytes);
+const char *cli_duration(PlushArena *arena, double seconds);
+// From the working directory, if the path lies under that.
+const char *cli_brief_path(const char *path);
+// Lists a dry run's nodes with their verdicts: all of them, or only those that are not up to date.
+void cli_print_plan(const PlushReport *report, bool all);
+
+PlushStatus command_cache(const Call *call);
+PlushStatus command_check(const Call *call);
+PlushStatus command_graph(const Call *call);
 PlushStatus command_inspect(const Call *call);
+PlushStatus command_nodes(const Call *call);
+PlushStatus command_overrides(const Call *call);
+PlushStatus command_run(const Call *call);
+PlushStatus command_schema(const Call *call);
+PlushStatus command_script(const Call *call);
+PlushStatus command_why(const Call *call);

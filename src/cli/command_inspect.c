@@ -1,0 +1,76 @@
+// plush inspect
+#include "cli/cli.h"
+
+#include <string.h>
+#include <strings.h>
+
+static void print_extent(const PlushData *record, const char *faces)
+{
+    printf("%.0f points", plush_data_number(record, "points"));
+    if (plush_data_number(record, "faces"))
+        printf(", %.0f %s", plush_data_number(record, "faces"), faces);
+    const PlushData *bounds = plush_data_find(record, "bounds");
+    for (size_t side = 0; bounds && side < bounds->count; side++) {
+        const PlushData *place = bounds->items[side].items;
+        printf("%s (%.6g, %.6g, %.6g)", side ? " to" : ", from", place[0].number, place[1].number, place[2].number);
+    }
+    putchar('\n');
+}
+
+static void print_part(const PlushData *part)
+{
+    const char *kind = plush_data_text(part, "kind");
+    printf("\n%s\n  %s: ", plush_data_text(part, "name"), kind);
+    print_extent(part, strcmp(kind, "mesh") ? kind : "faces");
+    const PlushData *attributes = plush_data_find(part, "attributes");
+    for (const PlushData *item = attributes->items; item < attributes->items + attributes->count; item++)
+        printf("  %-16s %-8s %-6s %9.0f\n", plush_data_text(item, "name"), plush_data_text(item, "type"),
+               plush_data_text(item, "domain"), plush_data_number(item, "count"));
+}
+
+static void print_value(const PlushData *value)
+{
+    const PlushData *parts = plush_data_find(value, "parts");
+    printf("frame %.10g, digest %s\n%u part%s: ", plush_data_number(value, "frame"), plush_data_text(value, "digest"),
+           parts->count, parts->count == 1 ? "" : "s");
+    print_extent(value, "faces or curves");
+    for (size_t i = 0; i < parts->count; i++)
+        print_part(&parts->items[i]);
+}
+
+static bool is_graph_file(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && (!strcasecmp(dot, ".yaml") || !strcasecmp(dot, ".yml"));
+}
+
+PlushStatus command_inspect(const Call *call)
+{
+    bool of_file = call->argument_count == 1;
+    const char *path = call->arguments[0];
+    if (of_file && is_graph_file(path))
+        return cli_fail(PLUSH_WRONG, "name the node to look at: plush inspect %s NODE", path);
+    const PlushGraph *graph = of_file ? cli_keep(call, plush_graph_of_file(path)) : cli_load(call, path);
+    if (plush_graph_status(graph) != PLUSH_OK)
+        return plush_graph_status(graph);
+    Call once = *call;
+    once.engine.once = true;
+    PlushEngine *engine = cli_engine(&once);
+    if (!engine)
+        return PLUSH_FAILED;
+
+    double frame = call->has_frame ? call->frame : call->run.has_frames ? call->run.first : plush_graph_range(graph).first;
+    PlushReport report;
+    const PlushValue *value =
+        plush_evaluate(call->arena, engine, graph, of_file ? "file" : call->arguments[1], frame, &report);
+    cli_end_progress();
+    if (!value)
+        return report.status;
+    PlushData data = plush_value_describe(call->arena, value);
+    plush_data_put(call->arena, &data, "frame", PLUSH_DATA_OF_NUMBER(frame));
+    if (call->json)
+        puts(plush_data_json(call->arena, &data));
+    else
+        print_value(&data);
+    return PLUSH_OK;
+}

@@ -1,0 +1,131 @@
+// Choosing a command, and the state of the process around it.
+#include "cli/cli.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static const Command COMMANDS[] = {
+    {"run", "GRAPH [NODE...]", "Cooks the named nodes, or every node that writes or checks.", 1, SIZE_MAX,
+     "--dry-run --verify --stats --trace ", command_run},
+    {"check", "GRAPH...", "Loads and type-checks without cooking, and reports every error.", 1, SIZE_MAX, "",
+     command_check},
+    {"why", "GRAPH [NODE...]", "Says what has changed since the last run, and what that dirties.", 1, SIZE_MAX,
+     "--json ", command_why},
+    {"inspect", "GRAPH NODE | FILE", "Shows the parts, counts, bounds, attributes and digest of a value.", 1, 2,
+     "--frame --json ", command_inspect},
+    {"overrides", "GRAPH...", "Lists every override in force, and the forced ones' reasons.", 1, SIZE_MAX, "--json ",
+     command_overrides},
+    {"graph", "GRAPH", "Prints the flattened graph.", 1, 1, "--dot --yaml ", command_graph},
+    {"nodes", "[TYPE]", "Prints the reference of nodes and templates.", 0, 1, "--json --markdown ", command_nodes},
+    {"schema", "", "Prints a JSON Schema of graph files, for editors.", 0, 0, "", command_schema},
+    {"script", "FILE.lua [ARG...]", "Runs a Lua batch script with the plush module.", 1, SIZE_MAX, "", command_script,
+     .passes_flags = true},
+    {"cache", "info | verify | gc", "Measures, checks or trims the cache.", 1, 1, "--size --json ", command_cache},
+    {0},
+};
+
+static void print_help(FILE *stream, const Command *chosen)
+{
+    if (chosen) {
+        fprintf(stream, "usage: plush %s %s\n\n%s\n\n", chosen->name, chosen->arguments, chosen->doc);
+        cli_print_flags(stream, chosen);
+    } else {
+        fprintf(stream, "usage: plush COMMAND [ARGUMENT...] [FLAG...]\n\n");
+        for (const Command *command = COMMANDS; command->name; command++)
+            fprintf(stream, "  %-9s %-18s %s\n", command->name, command->arguments, command->doc);
+        fprintf(stream, "\n`plush COMMAND --help` adds a command's own flags to these:\n\n");
+    }
+    cli_print_flags(stream, NULL);
+}
+
+static const Command *find_command(const char *name)
+{
+    for (const Command *command = COMMANDS; command->name; command++)
+        if (!strcmp(command->name, name))
+            return command;
+    return NULL;
+}
+
+static PlushStatus refuse_command(const char *name)
+{
+    const char *names[sizeof COMMANDS / sizeof *COMMANDS];
+    size_t count = 0;
+    for (; COMMANDS[count].name; count++)
+        names[count] = COMMANDS[count].name;
+    const char *nearest = plush_nearest_name(name, names, count);
+    return nearest ? cli_fail(PLUSH_WRONG, "there is no command `%s`; did you mean `%s`?", name, nearest)
+                   : cli_fail(PLUSH_WRONG, "there is no command `%s`; `plush --help` lists them", name);
+}
+
+static PlushStatus dispatch(Call *call, char **words, size_t count)
+{
+    if (!count) {
+        print_help(stderr, NULL);
+        return PLUSH_WRONG;
+    }
+    if (!strcmp(words[0], "--help") || !strcmp(words[0], "-h") || !strcmp(words[0], "help")) {
+        print_help(stdout, count > 1 ? find_command(words[1]) : NULL);
+        return PLUSH_OK;
+    }
+    if (!strcmp(words[0], "--version")) {
+        printf("plush %s (build %.12s)\n", PLUSH_VERSION, plush_catalog()->build);
+        return PLUSH_OK;
+    }
+    const Command *command = find_command(words[0]);
+    if (!command)
+        return refuse_command(words[0]);
+    if (!cli_parse(call, command, words + 1, count - 1))
+        return PLUSH_WRONG;
+    if (call->help) {
+        print_help(stdout, command);
+        return PLUSH_OK;
+    }
+    if (call->argument_count < command->least_arguments || call->argument_count > command->most_arguments)
+        return cli_fail(PLUSH_WRONG, "usage: plush %s %s", command->name, command->arguments);
+    return command->run(call);
+}
+
+typedef struct {
+    char **words;
+    size_t count;
+    Call call;
+    PlushStatus status;
+} Program;
+
+static bool run_program(void *context, PlushError *error)
+{
+    (void)error;
+    Program *program = context;
+    program->call.arena = plush_arena_create(NULL);
+    program->status = dispatch(&program->call, program->words, program->count);
+    return true;
+}
+
+// A stage can hold a file open for each of thousands of layers.
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit))
+        return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int main(int count, char **words)
+{
+    signal(SIGXFSZ, SIG_IGN); // A quota is an error to report.
+    allow_many_files();
+    Program program = {words + 1, (size_t)count - 1};
+    PlushError error;
+    if (!plush_guard(run_program, &program, &error))
+        program.status = cli_fail(PLUSH_FAILED, "%s", error.message);
+    plush_arena_destroy(program.call.arena);
+    if ((fflush(stdout) || ferror(stdout)) && program.status == PLUSH_OK)
+        program.status = cli_fail(PLUSH_FAILED, "cannot write to standard output");
+    if (cli_signal()) { // So that a shell's loop stops too.
+        signal(cli_signal(), SIG_DFL);
+        raise(cli_signal());
+    }
+    return (int)program.status;
+}
