@@ -115,7 +115,8 @@ Record *log_append(Log *log, const Record *record, const Text *values)
     size_t start = waiting->size, offset = 0;
     record_write(waiting, copy);
     size_t size = waiting->size - start;
-    record_read(log->arena, PLUSH_COPY(log->arena, char, waiting->bytes + start, size), size, &offset, copy, &log->damaged);
+    record_read(log->arena, PLUSH_COPY(log->arena, char, waiting->bytes + start, size), size, &offset, copy,
+                &log->damaged);
     copy->log = log;
     return copy;
 }

@@ -19,7 +19,8 @@ static const char *history_path(PlushArena *arena, const PlushEngine *engine, co
 Facts graph_facts(PlushArena *arena, const PlushGraph *graph)
 {
     Facts facts = {0};
-    LIST_PUSH(arena, &facts, (Fact){"frames", plush_format(arena, "%.10g-%.10g", graph->range.first, graph->range.last)});
+    LIST_PUSH(arena, &facts,
+              (Fact){"frames", plush_format(arena, "%.10g-%.10g", graph->range.first, graph->range.last)});
     LIST_PUSH(arena, &facts, (Fact){"fps", plush_format(arena, "%.10g", graph->range.fps)});
     LIST_PUSH(arena, &facts, (Fact){"preroll", plush_format(arena, "%.10g", graph->preroll)});
     LIST_PUSH(arena, &facts, (Fact){"the build of plush", plush_format(arena, "%.12s", graph->catalog->build)});

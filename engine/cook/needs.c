@@ -77,7 +77,7 @@ double plush_needs_frame(PlushNeeds *needs)
     return needs->frame;
 }
 
-PlushRange plush_needs_range(PlushNeeds *needs) 
+PlushRange plush_needs_range(PlushNeeds *needs)
 {
     needs->reads_range = true;
     return needs->range;

@@ -19,7 +19,7 @@ struct PlushNeeds {
     const GraphNode *node;
     PlushRange range;
     double frame;
-    bool before;      // The needs being added are those of a solver's previous frame.
+    bool before;                   // The needs being added are those of a solver's previous frame.
     bool reads_frame, reads_range; // The node's `needs` asked for it.
     LIST(Need) list;
 };

@@ -56,7 +56,8 @@ static const char *excerpt(PlushArena *arena, const char *text, const char *othe
     size_t end = start + strnlen(text + start, LONGEST_SHOWN_BYTES);
     while (is_inside_character(text[end]))
         end++;
-    return plush_format(arena, "%s%.*s%s", start ? "..." : "", (int)(end - start), text + start, text[end] ? "..." : "");
+    return plush_format(arena, "%s%.*s%s", start ? "..." : "", (int)(end - start), text + start,
+                        text[end] ? "..." : "");
 }
 
 static void compare_setting(Inquiry *inquiry, const char *node, const char *name, const char *then, const char *now)

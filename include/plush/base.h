@@ -49,6 +49,9 @@ PLUSH_API bool plush_guard(bool (*work)(void *context, PlushError *error), void 
 // Leaves for the nearest guard if the run was interrupted. Call it in serial loops that can last over 0.1 s.
 PLUSH_API void plush_poll(void);
 
+// The name that `wrong` is most likely a misspelling of; NULL if none is close.
+PLUSH_API const char *plush_nearest_name(const char *wrong, const char *const *names, size_t count);
+
 // Arenas. Allocation never returns NULL (see plush_guard), and several threads may allocate from one arena.
 
 typedef struct PlushArena PlushArena;

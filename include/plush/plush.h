@@ -2,8 +2,8 @@
 #ifndef PLUSH_H
 #define PLUSH_H
 
-#include "plush/graph.h"
 #include "plush/cache.h"
+#include "plush/graph.h"
 #include "plush/run.h"
 #include "plush/script.h"
 

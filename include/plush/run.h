@@ -89,7 +89,8 @@ PLUSH_API const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engin
 // What differs from the graph's last remembered run, upstream of the goals: a list of {node, kind, text}, or
 // PLUSH_DATA_NONE if there was no such run. Readers of changed files cook, to tell which frames differ; nothing else
 // does. `report` gets that of a dry run.
-PLUSH_API PlushData plush_why(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *options, PlushReport *report);
+PLUSH_API PlushData plush_why(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *options,
+                              PlushReport *report);
 
 PLUSH_API const char *plush_node_status_name(PlushNodeStatus status);
 // The report as --report writes it.

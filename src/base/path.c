@@ -121,7 +121,10 @@ bool path_make_folder(const char *folder, PlushError *error)
 }
 
 static void close_folder(void *folder) { closedir(folder); }
-static int compare_names(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
 
 NameList path_list(PlushArena *arena, const char *folder)
 {

@@ -142,3 +142,8 @@ const char *spelling_nearest(const char *wrong, const char *const *names, size_t
     }
     return nearest;
 }
+
+const char *plush_nearest_name(const char *wrong, const char *const *names, size_t count)
+{
+    return spelling_nearest(wrong, names, count);
+}

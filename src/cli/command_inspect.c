@@ -59,7 +59,9 @@ PlushStatus command_inspect(const Call *call)
     if (!engine)
         return PLUSH_FAILED;
 
-    double frame = call->has_frame ? call->frame : call->run.has_frames ? call->run.first : plush_graph_range(graph).first;
+    double frame = call->has_frame        ? call->frame
+                   : call->run.has_frames ? call->run.first
+                                          : plush_graph_range(graph).first;
     PlushReport report;
     const PlushValue *value =
         plush_evaluate(call->arena, engine, graph, of_file ? "file" : call->arguments[1], frame, &report);

@@ -59,8 +59,9 @@ static void print_progress(void *context, const PlushProgress *progress)
     console.next_seconds = progress->seconds + (console.is_terminal ? BAR_SECONDS : LINE_SECONDS);
 
     PlushArena *scratch = console.scratch;
-    const char *left =
-        progress->seconds_left < 0 ? "" : plush_format(scratch, ", %s left", cli_duration(scratch, progress->seconds_left));
+    const char *left = progress->seconds_left < 0
+                           ? ""
+                           : plush_format(scratch, ", %s left", cli_duration(scratch, progress->seconds_left));
     const char *words = plush_format(scratch, "%zu/%zu frames%s: %s (frame %.10g)", progress->done, progress->total,
                                      left, progress->node, progress->frame);
     if (console.is_terminal)
