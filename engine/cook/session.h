@@ -12,6 +12,8 @@
 #include "engine/cook/key.h"
 #include "plush/run.h"
 
+#include <pthread.h>
+
 typedef struct Session Session;
 typedef struct Run Run;
 typedef struct RunNode RunNode;

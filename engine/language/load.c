@@ -24,7 +24,8 @@ static void read_layers(Loader *loader, const Request *request)
     const Document *document = NULL;
     if (request->layer) {
         // As JSON, a table has lines and columns for messages to point at.
-        const Source *source = source_of_text(shelf->arena, "with", plush_data_json(shelf->arena, request->layer));
+        const Source *source = source_of_text(shelf->arena, request->below ? "with" : "graph",
+                                              plush_data_json(shelf->arena, request->layer));
         const Tree *root = yaml_parse(shelf->arena, source, messages);
         document = root ? document_from_tree(shelf->arena, messages, root, false) : NULL;
     } else {
@@ -108,6 +109,11 @@ static PlushGraph *load_guarded(Request request)
 PlushGraph *plush_graph_load(const char *path, const PlushGraphOptions *options)
 {
     return load_guarded((Request){.path = path, .options = options});
+}
+
+PlushGraph *plush_graph_create(const char *name, const PlushData *data)
+{
+    return load_guarded((Request){.path = name, .layer = data});
 }
 
 PlushGraph *plush_graph_with(const PlushGraph *graph, const PlushData *layer)

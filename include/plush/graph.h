@@ -26,6 +26,8 @@ typedef struct {
 
 // NULL only if memory runs out: a wrong graph comes back with a status and messages. `options` may be NULL.
 PLUSH_API PlushGraph *plush_graph_load(const char *path, const PlushGraphOptions *options);
+// A graph from plain data laid out like a file. `name` stands for its path.
+PLUSH_API PlushGraph *plush_graph_create(const char *name, const PlushData *data);
 // A new graph with one more layer on top. The two may be destroyed in any order.
 PLUSH_API PlushGraph *plush_graph_with(const PlushGraph *graph, const PlushData *layer);
 PLUSH_API PlushGraph *plush_graph_with_file(const PlushGraph *graph, const char *path);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 static void print_extent(const PlushData *record, const char *faces)
 {
@@ -44,13 +45,40 @@ static bool is_graph_file(const char *path)
     return dot && (!strcasecmp(dot, ".yaml") || !strcasecmp(dot, ".yml"));
 }
 
+static PlushData record_of(PlushArena *arena, const char *key, PlushData field)
+{
+    PlushData record = PLUSH_DATA_EMPTY_RECORD;
+    plush_data_put(arena, &record, key, field);
+    return record;
+}
+
+// A graph of one node, named `file`. A dollar in the name of a file that exists is only a dollar.
+static const PlushGraph *graph_of_file(const Call *call, const char *path)
+{
+    PlushArena *arena = call->arena;
+    bool exists = !access(path, F_OK);
+    char *written = PLUSH_NEW(arena, char, 2 * strlen(path) + 1), *end = written;
+    for (const char *at = path; *at; at++) {
+        if (*at == '$' && exists)
+            *end++ = '$';
+        *end++ = *at;
+    }
+    PlushData node = record_of(arena, "type", PLUSH_DATA_OF_TEXT("read"));
+    plush_data_put(arena, &node, "file", PLUSH_DATA_OF_TEXT(written));
+    plush_data_put(arena, &node, "allow_empty", PLUSH_DATA_OF_BOOL(true));
+    PlushData graph = record_of(arena, "nodes", record_of(arena, "file", node));
+    if (exists)
+        plush_data_put(arena, &graph, "frames", record_of(arena, "of", PLUSH_DATA_OF_TEXT("file")));
+    return cli_keep(call, plush_graph_create(path, &graph));
+}
+
 PlushStatus command_inspect(const Call *call)
 {
     bool of_file = call->argument_count == 1;
     const char *path = call->arguments[0];
     if (of_file && is_graph_file(path))
         return cli_fail(PLUSH_WRONG, "name the node to look at: plush inspect %s NODE", path);
-    const PlushGraph *graph = of_file ? cli_keep(call, plush_graph_of_file(path)) : cli_load(call, path);
+    const PlushGraph *graph = of_file ? graph_of_file(call, path) : cli_load(call, path);
     if (plush_graph_status(graph) != PLUSH_OK)
         return plush_graph_status(graph);
     Call once = *call;
