@@ -34,6 +34,23 @@ void space_move(const Vec3 *from, Vec3 *to, size_t count, const Transform *t)
     plush_parallel(count, GRAIN, move_chunk, &(Move){from, to, *t});
 }
 
+static void move_part(PlushArena *arena, PlushPart *part, const Transform *t)
+{
+    const Vec3 *points = part->points;
+    if (space_is_identity(t))
+        return;
+    space_move(points, plush_part_new_points(arena, part, part->point_count), part->point_count, t);
+    space_move_attributes(arena, part, t);
+}
+
+void space_unplace(PlushArena *arena, PlushPart *part, const Transform *t)
+{
+    Transform about = *t;
+    about.offset = transform_point(t, part->origin);
+    part->origin = (Vec3d){0};
+    move_part(arena, part, &about);
+}
+
 void space_place(PlushArena *arena, PlushPart *part, const Transform *t)
 {
     const Vec3 *points = part->points;
@@ -44,9 +61,7 @@ void space_place(PlushArena *arena, PlushPart *part, const Transform *t)
     part->origin = origin_near(transform_point(t, vec3d_from(count ? box_centre(box) : (Vec3){0})));
     Transform about = *t;
     about.offset = vec3d_sub(t->offset, part->origin);
-    if (!space_is_identity(&about))
-        space_move(points, plush_part_new_points(arena, part, count), count, &about);
-    space_move_attributes(arena, part, &about);
+    move_part(arena, part, &about);
 }
 
 void space_place_doubles(PlushArena *arena, PlushPart *part, const Vec3d *points, size_t count)
@@ -151,4 +166,13 @@ Box space_bounds(PlushArena *arena, const Vec3 *points, size_t count)
     for (size_t i = 0; i < chunks; i++)
         box = box_join(box, job.boxes[i]);
     return box;
+}
+
+float space_greatest(PlushArena *arena, const float *numbers, size_t count)
+{
+    Vec3 high = space_bounds(arena, (const Vec3 *)numbers, count / 3).high;
+    float greatest = maxf(high.x, maxf(high.y, high.z));
+    for (size_t i = count - count % 3; i < count; i++)
+        greatest = maxf(greatest, numbers[i]);
+    return greatest;
 }

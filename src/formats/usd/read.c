@@ -188,4 +188,4 @@ void usd_read(FormatIo *io, const Source *source, double frame, PlushValue *valu
     }
 }
 
-const Format FORMAT_USD = {{".usd", ".usda", ".usdc", ".usdz"}, true, usd_open, usd_read};
+const Format FORMAT_USD = {{".usd", ".usda", ".usdc", ".usdz"}, true, usd_open, usd_read, usd_add, usd_finish};

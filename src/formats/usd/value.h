@@ -87,6 +87,7 @@ typedef struct {
 struct UsdEntry {
     const char *key;
     UsdValue value;
+    const char *type; // Only where it is to be written.
 };
 
 UsdKind usd_kind_of(UsdStore store);
