@@ -12,8 +12,8 @@ static bool start(PlushCook *cook, const PlushParams *params, PlushStream *strea
 {
     FormatIo io = io_begin(cook);
     io.arena = stream->arena;
-    WriteOptions options = {params->file,          params->over,   &params->variants, stream->count,
-                            (size_t)params->dense, plush_fps(cook)};
+    WriteOptions options = {params->file,  params->over,          &params->variants,
+                            stream->count, (size_t)params->dense, plush_fps(cook)};
     Target *target = stream->state = PLUSH_NEW(stream->arena, Target, 1);
     if (!format_start(&io, &options, target))
         return false;

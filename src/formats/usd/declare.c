@@ -25,12 +25,16 @@ static void define(UsdWriter *writer, const char *path, const char *type)
 
 static void clear_flag(UsdWriter *writer, const char *path, const char *key)
 {
-    usd_draft_set(writer->root, usd_draft_prim(writer->root, path), usd_number_entry(writer->arena, key, "bool", false));
+    usd_draft_set(writer->root, usd_draft_prim(writer->root, path),
+                  usd_number_entry(writer->arena, key, "bool", false));
 }
 
 static const char *type_of(PlushKind kind)
 {
-    return kind == PLUSH_MESH ? "Mesh" : kind == PLUSH_CURVES ? "BasisCurves" : kind == PLUSH_POINTS ? "Points" : "TetMesh";
+    return kind == PLUSH_MESH     ? "Mesh"
+           : kind == PLUSH_CURVES ? "BasisCurves"
+           : kind == PLUSH_POINTS ? "Points"
+                                  : "TetMesh";
 }
 
 // Our points are already deformed.
@@ -230,7 +234,8 @@ void usd_declare_clips(FormatIo *io, UsdWriter *writer)
             {"times", {USD_DOUBLE, count, 2, .doubles = times}, "double2[]"},
         };
         UsdEntry set = usd_dictionary_entry(arena, "plush", entries, COUNT_OF(entries));
-        usd_draft_set(writer->root, usd_draft_prim(writer->root, track->path), usd_dictionary_entry(arena, "clips", &set, 1));
+        usd_draft_set(writer->root, usd_draft_prim(writer->root, track->path),
+                      usd_dictionary_entry(arena, "clips", &set, 1));
     }
     usd_draft_close(io, manifest);
 }

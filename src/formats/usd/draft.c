@@ -65,5 +65,6 @@ UsdEntry usd_number_entry(PlushArena *arena, const char *key, const char *type, 
 
 UsdEntry usd_dictionary_entry(PlushArena *arena, const char *key, const UsdEntry *entries, size_t count)
 {
-    return (UsdEntry){key, {USD_DICTIONARY, count, 1, .entries = PLUSH_COPY(arena, UsdEntry, entries, count)}, "dictionary"};
+    return (UsdEntry){
+        key, {USD_DICTIONARY, count, 1, .entries = PLUSH_COPY(arena, UsdEntry, entries, count)}, "dictionary"};
 }

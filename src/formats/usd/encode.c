@@ -8,7 +8,7 @@
 #include "geo/normals.h"
 #include "value/part.h"
 
-static const float ROUNDING = 4e-6F;   // Of a coordinate, from a trip through our space and back.
+static const float ROUNDING = 4e-6F;       // Of a coordinate, from a trip through our space and back.
 static const float SMOOTH_COSINE = 0.999F; // Corners whose normals agree this well have no hard edge between them.
 
 typedef struct {
@@ -129,7 +129,8 @@ static void add_topology(Encoder *encoder)
     if (part->kind == PLUSH_MESH) {
         add(encoder, (UsdProperty){NULL, "faceVertexCounts", "int[]", NULL, USD_AS_COUNTS, starts, .same = same});
         add(encoder, (UsdProperty){NULL, "faceVertexIndices", "int[]", .data = corners, .same = same});
-        add_token(encoder, "subdivisionScheme", note_of(part, "subdivision", "none"), note_stands(encoder, "subdivision"));
+        add_token(encoder, "subdivisionScheme", note_of(part, "subdivision", "none"),
+                  note_stands(encoder, "subdivision"));
     } else if (part->kind == PLUSH_CURVES) {
         const char *basis = plush_part_text(part, "basis");
         add(encoder, (UsdProperty){NULL, "curveVertexCounts", "int[]", NULL, USD_AS_COUNTS, starts, .same = same});
@@ -147,8 +148,8 @@ static void add_topology(Encoder *encoder)
 
 static const char *type_name(const PlushAttribute *attribute)
 {
-    static const char *const names[TYPE_COUNT] = {"bool[]",   "int[]",      "float[]",    "double[]",
-                                                  "float2[]", "float3[]",   "vector3f[]", "normal3f[]",
+    static const char *const names[TYPE_COUNT] = {"bool[]",    "int[]",    "float[]",    "double[]",
+                                                  "float2[]",  "float3[]", "vector3f[]", "normal3f[]",
                                                   "point3f[]", "float4[]", "string[]"};
     if (attribute->type == PLUSH_TYPE_VEC3 && string_equal(attribute->name, "Cd"))
         return "color3f[]";
@@ -252,8 +253,8 @@ static void block(Encoder *encoder, const char *subset, const char *name, bool s
 // What counts the original's elements no longer fits once the topology differs.
 static void block_stale(Encoder *encoder)
 {
-    static const char *const counted[] = {"creaseIndices",     "creaseLengths", "creaseSharpnesses", "cornerIndices",
-                                          "cornerSharpnesses", "surfaceFaceVertexIndices"};
+    static const char *const counted[] = {"creaseIndices", "creaseLengths",     "creaseSharpnesses",
+                                          "cornerIndices", "cornerSharpnesses", "surfaceFaceVertexIndices"};
     const UsdShape *shape = encoder->original.shape;
     block(encoder, NULL, "velocities", false);
     block(encoder, NULL, "accelerations", false);

@@ -169,8 +169,8 @@ static void print_property(const Printer *printer, const UsdDraftProperty *prope
         plush_sink_print(sink, "%*srel %s = None\n", indent, "", property->name);
         return;
     }
-    const char *declaration = plush_format(printer->arena, "%*s%s%s %s", indent, "", property->uniform ? "uniform " : "",
-                                           property->type, property->name);
+    const char *declaration = plush_format(printer->arena, "%*s%s%s %s", indent, "",
+                                           property->uniform ? "uniform " : "", property->type, property->name);
     if (property->has_default || property->interpolation || !property->times.count) {
         plush_sink_print(sink, "%s%s", declaration, property->has_default ? " = " : "");
         if (property->has_default)

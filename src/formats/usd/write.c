@@ -40,14 +40,15 @@ static UsdWriter *create_writer(FormatIo *io, Target *target)
         guard_raise("cannot write %s: write usdc or usda, and pack it with `usdzip`", path_name(options->path));
     if (options->over) {
         FormatIo lasting = {target->arena, io->files, .error = io->error};
-        writer->stage = usd_stage_open(&lasting, &(ReadOptions){options->over, .variants = options->variants,
-                                                                .allow_missing = true});
+        writer->stage = usd_stage_open(
+            &lasting, &(ReadOptions){options->over, .variants = options->variants, .allow_missing = true});
     }
     writer->root = writer->samples = create_draft(io, writer, target->arena, options->path);
     const char *path = plush_sink_path(writer->root->sink);
     writer->stem = string_copy_n(target->arena, path, strlen(path) - strlen(path_extension(path)));
     if (writer->stage && writer->root->encoding == &USD_TEXT_ENCODING)
-        writer->samples = create_draft(io, writer, target->arena, plush_format(io->arena, "%s.samples.usdc", writer->stem));
+        writer->samples =
+            create_draft(io, writer, target->arena, plush_format(io->arena, "%s.samples.usdc", writer->stem));
     return writer;
 }
 
@@ -100,7 +101,8 @@ static UsdChannel *channel_of(Pass *pass, UsdTrack *track, const UsdProperty *pr
         own->interpolation = property->interpolation;
         own->uniform = property->uniform;
     }
-    if (property->data.items && (!string_equal(own->type, property->type) || own->interpolation != property->interpolation))
+    if (property->data.items &&
+        (!string_equal(own->type, property->type) || own->interpolation != property->interpolation))
         guard_raise("%s: %s has another type or domain than on earlier frames, which USD cannot hold", track->path,
                     property->name);
     channel->has_value |= property->data.items != NULL;
@@ -129,9 +131,11 @@ static void record_in_clip(Pass *pass, const UsdTrack *track, const UsdProperty 
     UsdWriter *writer = pass->writer;
     PlushArena *scratch = pass->io->arena;
     if (!pass->clip) {
-        const char *number = plush_format(scratch, pass->frame == floor(pass->frame) ? "%04.0f" : "%08.3f", pass->frame);
+        const char *number =
+            plush_format(scratch, pass->frame == floor(pass->frame) ? "%04.0f" : "%08.3f", pass->frame);
         const char *asset = plush_format(writer->arena, "./%s.clips/%s.usdc", path_name(writer->stem), number);
-        pass->clip = create_draft(pass->io, writer, scratch, path_join(scratch, path_folder(scratch, writer->stem), asset));
+        pass->clip =
+            create_draft(pass->io, writer, scratch, path_join(scratch, path_folder(scratch, writer->stem), asset));
         LIST_PUSH(writer->arena, &writer->clips, asset);
         LIST_PUSH(writer->arena, &writer->clip_times, pass->moment.time);
     }
@@ -158,14 +162,16 @@ static void record(Pass *pass, UsdTrack *track, const UsdProperty *property)
         channel->place = usd_draft_store(writer->samples, pass->io->arena, property->type,
                                          usd_property_value(pass->io->arena, property));
     }
-    add_sample(writer->arena, &channel->property, pass->moment.time, property->data.items ? channel->place : USD_BLOCKED_PLACE);
+    add_sample(writer->arena, &channel->property, pass->moment.time,
+               property->data.items ? channel->place : USD_BLOCKED_PLACE);
 }
 
 static Transform inverse_of(Pass *pass, const UsdPrim *prim)
 {
     Transform world = usd_world_transform(&pass->moment, prim), inverse = TRANSFORM_IDENTITY;
     if (!transform_invert(&world, &inverse))
-        format_warn(pass->io, "%s is scaled flat on some frames, so nothing that is written under it shows", prim->path);
+        format_warn(pass->io, "%s is scaled flat on some frames, so nothing that is written under it shows",
+                    prim->path);
     return inverse;
 }
 

@@ -7,9 +7,9 @@
 // One attribute of one prim, over the frames so far.
 typedef struct {
     UsdDraftProperty property;
-    const char *path; // Of its prim.
+    const char *path;   // Of its prim.
     PlushDigest digest; // Of the last value that was stored,
-    uint64_t place; // and where.
+    uint64_t place;     // and where.
     bool has_value, moves, in_clips;
     bool differs; // From the prim that is written over, on some frame.
 } UsdChannel;
@@ -23,9 +23,9 @@ typedef struct {
     const UsdShape *known;   // The original's shape; NULL if it has none.
     Vec3d anchor;            // A new prim's translation, which keeps its points small.
     bool dense;
-    Box bounds;           // A SkelRoot's, on this frame.
-    LIST(double) times;   // At which it has been there,
-    LIST(double) shown;   // and visible.
+    Box bounds;         // A SkelRoot's, on this frame.
+    LIST(double) times; // At which it has been there,
+    LIST(double) shown; // and visible.
     LIST(UsdChannel *) channels;
     Map channel_names;
 } UsdTrack;
