@@ -11,7 +11,7 @@
 
 enum { MOST_WARNINGS = 20 };
 
-static const Format *const FORMATS[] = {&FORMAT_USD};
+static const Format *const FORMATS[] = {&FORMAT_USD, &FORMAT_OBJ, &FORMAT_PLY};
 
 const Format *format_for(const char *path, PlushError *error)
 {
@@ -162,4 +162,24 @@ const bool *format_choose(FormatIo *io, const ReadOptions *options, const char *
     if (!pattern_select(io->arena, options->prims, names, count, options->allow_empty, "prim", chosen, io->error))
         format_check(io, plush_error_prefix(io->error, "%s", path_brief(io->arena, options->path)));
     return chosen;
+}
+
+void format_keep_chosen(FormatIo *io, const ReadOptions *options, const PlushValue *all, PlushValue *chosen)
+{
+    const char **names = PLUSH_NEW_RAW(io->arena, const char *, all->part_count);
+    for (size_t i = 0; i < all->part_count; i++)
+        names[i] = all->parts[i].name;
+    const bool *flags = format_choose(io, options, names, all->part_count);
+    for (size_t i = 0; i < all->part_count; i++)
+        if (flags[i])
+            plush_value_add(io->arena, chosen, &all->parts[i]);
+}
+
+const char *format_part_name(PlushArena *arena, const char *path)
+{
+    const char *name = path_name(path);
+    size_t length = strlen(name) - strlen(path_extension(name));
+    while (length && strchr("0123456789._- ", name[length - 1]))
+        length--;
+    return length ? plush_format(arena, "/%.*s", (int)length, name) : "/object";
 }

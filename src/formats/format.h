@@ -90,3 +90,7 @@ PlushSink *format_create_file(FormatIo *io, const char *path);
 const char *format_text(PlushArena *arena, const PlushFile *file, const char *name);
 // A flag for each name: whether `prims` chooses it.
 const bool *format_choose(FormatIo *io, const ReadOptions *options, const char *const *names, size_t count);
+// Adds to `chosen` the parts that `prims` chooses.
+void format_keep_chosen(FormatIo *io, const ReadOptions *options, const PlushValue *all, PlushValue *chosen);
+// The name for a part that its file does not name: the file's, less any frame number, so that a sequence keeps one.
+const char *format_part_name(PlushArena *arena, const char *path);
