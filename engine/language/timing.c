@@ -69,6 +69,14 @@ static bool read_span(Loader *loader, const Writing *writing, PlushRange *range)
     return check_span(loader, place, range);
 }
 
+static bool report_unread(Loader *loader, const Entry *entry, const PlushError *error)
+{
+    const Writing *file = entry_writing(entry, interface_key(entry->interface, "file"));
+    loader->data_errors++;
+    return report(loader->messages, entry, file ? writing_place(file, NULL) : tree_key_place(entry->tree), "%s",
+                  error->message);
+}
+
 static bool ask_node(Loader *loader, const Entry *entry, PlushRange *range)
 {
     const PlushParams *params = settings_early(loader, entry);
@@ -78,12 +86,19 @@ static bool ask_node(Loader *loader, const Entry *entry, PlushRange *range)
     PlushError error;
     bool known = entry->interface->type->range(scratch, files_create(scratch, NULL), params, range, &error);
     plush_arena_destroy(scratch);
-    if (known)
-        return true;
-    const Writing *file = entry_writing(entry, interface_key(entry->interface, "file"));
-    loader->data_errors++;
-    return report(loader->messages, entry, file ? writing_place(file, NULL) : tree_key_place(entry->tree), "%s",
-                  error.message);
+    return known || report_unread(loader, entry, &error);
+}
+
+// The node in {of: NODE}; NULL if there is none.
+static const Entry *named_node(Loader *loader, const Tree *tree, Scope *scope)
+{
+    const Tree *of = tree_find(tree, "of");
+    tree_expect_keys(loader->messages, NULL, tree, PLUSH_NAMES("of"));
+    const char *path = evaluate_name(loader, NULL, of, scope), *cause = NULL;
+    const Entry *entry = path ? scope_find(loader->messages, scope, path, &cause) : NULL;
+    if (cause)
+        report(loader->messages, NULL, of->place, "%s", cause);
+    return entry && entry->interface ? entry : NULL;
 }
 
 static bool read_frames(Loader *loader, const Writing *writing, PlushRange *range);
@@ -110,12 +125,8 @@ static bool read_frames(Loader *loader, const Writing *writing, PlushRange *rang
     const Tree *tree = tree_loosen(loader->arena, writing->tree), *of = tree_find(tree, "of");
     if (!of)
         return read_span(loader, writing, range);
-    tree_expect_keys(loader->messages, NULL, tree, PLUSH_NAMES("of"));
-    const char *path = evaluate_name(loader, NULL, of, writing->scope), *cause = NULL;
-    const Entry *entry = path ? scope_find(loader->messages, writing->scope, path, &cause) : NULL;
-    if (cause)
-        report(loader->messages, NULL, of->place, "%s", cause);
-    if (!entry || !entry->interface)
+    const Entry *entry = named_node(loader, tree, writing->scope);
+    if (!entry)
         return false;
     const PlushNodeType *type = entry->interface->type;
     return (type && type->range ? ask_node(loader, entry, range) : ask_instance(loader, entry, of->place, range)) &&
@@ -132,6 +143,27 @@ static const Writing *strongest(const Writing *writing, int key)
     while (writing && writing->key != key)
         writing = writing->below;
     return writing;
+}
+
+// A second, unless the node is in its rest pose on the first frame.
+static void ask_preroll(Loader *loader, const Writing *writing, const Tree *tree)
+{
+    const Entry *entry = loader->data_errors ? NULL : named_node(loader, tree, writing->scope);
+    const PlushNodeType *type = entry ? entry->interface->type : NULL;
+    if (entry && !(type && type->at_rest))
+        report(loader->messages, NULL, tree->place,
+               "%s is a %s, which knows no rest pose: name a node that reads a file", entry->path,
+               entry->interface->name);
+    const PlushParams *params = type && type->at_rest ? settings_early(loader, entry) : NULL;
+    if (!params)
+        return;
+    PlushArena *scratch = plush_arena_create(loader->arena);
+    PlushError error;
+    bool at_rest = true;
+    if (!type->at_rest(scratch, files_create(scratch, NULL), params, loader->graph->range.first, &at_rest, &error))
+        report_unread(loader, entry, &error);
+    plush_arena_destroy(scratch);
+    loader->graph->preroll = at_rest ? 0 : round(loader->graph->range.fps);
 }
 
 void timing_settle(Loader *loader)
@@ -154,7 +186,10 @@ void timing_settle(Loader *loader)
     loader->knows_frames = true;
 
     const Writing *preroll = strongest(loader->timing, TIMING_PREROLL);
-    if (preroll)
+    const Tree *asked = preroll ? tree_loosen(loader->arena, preroll->tree) : NULL;
+    if (asked && tree_find(asked, "of"))
+        ask_preroll(loader, preroll, asked);
+    else if (preroll)
         read_number(loader, NULL, "preroll", *preroll, &preroll_type, &loader->graph->preroll);
     range->preroll = loader->graph->preroll;
 }
@@ -173,7 +208,8 @@ double entry_start(Loader *loader, const Entry *entry)
         // A character keeps the pre-roll that its own file asks for, unless the shot asks for one.
         for (size_t i = entry->interface->layers.count; !strongest(loader->timing, TIMING_PREROLL) && i-- > 0;) {
             Writing own = {entry->interface->layers.items[i]->preroll, entry->extras->inner};
-            if (own.tree && read_number(loader, entry, "preroll", own, &preroll_type, &preroll))
+            if (own.tree && !tree_find(own.tree, "of") &&
+                read_number(loader, entry, "preroll", own, &preroll_type, &preroll))
                 return first - preroll;
         }
     }

@@ -2,7 +2,7 @@
 #   plush run graphs/characters/generic.yaml --set shot=walk.usdc
 plush: 1
 frames: {of: skin}
-preroll: 0
+preroll: {of: skin}
 params:
   shot: {type: path, doc: The animation as it was published.}
   root: {default: /char, doc: The character's prim.}

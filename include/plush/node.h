@@ -164,6 +164,9 @@ typedef struct {
     // Optional: the frames and rate of what it reads, for `frames: {of: NODE}`.
     bool (*range)(PlushArena *arena, PlushFiles *files, const PlushParams *params, PlushRange *range,
                   PlushError *error);
+    // Optional: whether what it reads is in its rest pose at `frame`, for `preroll: {of: NODE}`.
+    bool (*at_rest)(PlushArena *arena, PlushFiles *files, const PlushParams *params, double frame, bool *answer,
+                    PlushError *error);
 } PlushNodeType;
 
 // The build finds this macro at the start of a line, and lists the node under `name`.

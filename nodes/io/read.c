@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "geo/repose.h"
 #include "nodes/io/io.h"
 
 struct PlushParams {
@@ -72,6 +73,27 @@ static bool range(PlushArena *arena, PlushFiles *files, const PlushParams *param
     return true;
 }
 
+static bool at_rest(PlushArena *arena, PlushFiles *files, const PlushParams *params, double frame, bool *answer,
+                    PlushError *error)
+{
+    static const float SAME_POSE = 2e-3F; // Of the size.
+    FormatIo io = {arena, files, .error = error};
+    ReadOptions options = options_of(params);
+    Source source;
+    PlushValue rest = {0}, pose = {0};
+    if (!format_open(&io, &options, &source) || !format_read(&io, &source, FORMAT_REST, &rest) ||
+        !format_read(&io, &source, frame, &pose))
+        return false;
+    size_t count = value_point_count(&rest);
+    *answer = true;
+    if (count == 0 || count != value_point_count(&pose))
+        return true;
+    const Vec3 *modelled = value_points_about(arena, &rest, value_origin(&rest));
+    float apart = farthest_apart(modelled, value_points_about(arena, &pose, value_origin(&rest)), count);
+    *answer = apart <= SAME_POSE * vec3_length(box_size(box_of_points(modelled, count)));
+    return true;
+}
+
 PLUSH_NODE(read) = {
     .doc = "Reads geometry from USD, OBJ or PLY: a part for each prim or object, in world space, in metres with Y up, "
            "and skinned if the file says so. For a file a frame, put $F4 in the name.",
@@ -96,4 +118,5 @@ PLUSH_NODE(read) = {
     .prepare = prepare,
     .cook = cook,
     .range = range,
+    .at_rest = at_rest,
 };
