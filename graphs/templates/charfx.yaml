@@ -19,6 +19,15 @@ params:
   wind: {type: vec3, default: [0, 0, 0], unit: m/s, doc: The air's mean velocity.}
   gust: {default: 0.5, min: 0, doc: 'How far the wind strays, as a share of its speed.'}
   keep: {default: 0.1, min: 0, max: 1, doc: The share of the hairs that are simulated as guides.}
+  fur_solver:
+    type: enum
+    choices: [basic, advanced]
+    default: basic
+    doc: '`basic` keeps short fur under the cloth; `advanced` adds inertia, wind and contact between hairs.'
+presets:
+  breeze: {wind: [2, 0, 0], fur_solver: advanced}
+  windy: {wind: [6, 0, 0], gust: 0.6, fur_solver: advanced}
+  gale: {wind: [15, 0, 0], gust: 0.7, fur_solver: advanced}
 nodes:
   body:
     type: body
@@ -43,7 +52,17 @@ nodes:
     open: true
   dressed: {type: fallback, in: [cloth.render, cloth.solved]}
   cover: {type: merge, in: [dressed, body.props]}
-  fur: {type: fur, groom: input.groom, skin: body.skin, cloth: cover, keep: $keep, open: true}
+  fur:
+    type: fur
+    groom: input.groom
+    skin: body.skin
+    cloth: cover
+    wind_field: input.wind_field
+    solver: $fur_solver
+    keep: $keep
+    wind: $wind
+    gust: $gust
+    open: true
 outputs:
   skin: body.skin
   collider: body.collider
