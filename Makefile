@@ -74,7 +74,7 @@ test: tests
 	@PLUSH=$(abspath $(BUILD)/plush) tests/run.sh $(TESTS)
 
 referee: $(BUILD)/plush
-	@PLUSH=$(abspath $(BUILD)/plush) tests/referee/run.sh
+	@PLUSH=$(abspath $(BUILD)/plush) scripts/python.sh tests/referee/run.py $(ONLY)
 
 sanitize:
 	@$(MAKE) BUILD=$(BUILD)/sanitize test \

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs what is missing, on Debian or Ubuntu. Arguments choose groups: build (the default), test, lint, referee, bench.
+set -euo pipefail
+
+packages=() referee=false
+for group in "${@:-build}"; do
+    case $group in
+    build) packages+=(gcc make libc6-dev pkg-config libyaml-dev liblua5.4-dev libpcre2-dev libstb-dev libxxhash-dev
+        liblz4-dev libjansson-dev libembree-dev) ;;
+    test) packages+=(libcmocka-dev python3) ;;
+    lint) packages+=(git clang-format clang-tidy lua-check shellcheck) ;;
+    referee) referee=true ;;
+    bench) packages+=(blender python3-numpy ninja-build g++ libopenvdb-dev libboost-dev libtbb-dev) ;;
+    *) echo "setup: there is no group '$group'; the groups are build, test, lint, referee and bench" >&2 && exit 2 ;;
+    esac
+done
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "setup: this is not Debian or Ubuntu; if the build fails, install the like of: $*" >&2
+        return
+    fi
+    local missing=() package
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# OpenUSD is not in Debian. It referees some tests, which skip without it.
+install_referee() {
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/plush/referee
+    [[ -x $folder/bin/usdchecker ]] && return
+    if command -v micromamba >/dev/null; then
+        echo "Installing OpenUSD in $folder"
+        micromamba create -q -y -p "$folder" -c conda-forge openusd numpy scipy numba
+    else
+        echo "setup: micromamba is not installed, so the tests that OpenUSD referees will skip" >&2
+    fi
+}
+
+if ((${#packages[@]})); then install_packages "${packages[@]}"; fi
+if $referee; then install_referee; fi
