@@ -217,7 +217,8 @@ void following_pose(PlushArena *arena, const Following *following, const SkinPos
                     Vec3 *points)
 {
     PlushArena *scratch = plush_arena_create(arena);
-    Quat *table = PLUSH_NEW_RAW(scratch, Quat, following_row(following, coat_slot_count(following->guides)));
+    size_t rows = following_row(following, coat_slot_count(following->guides));
+    Quat *table = PLUSH_NEW_RAW(scratch, Quat, rows + 1); // Rows are read in pairs.
     for (size_t row = 0; row < following->samples; row++)
         table[row] = QUAT_IDENTITY;
     Measuring measuring = {following, pose, guide_points, table};

@@ -42,7 +42,7 @@ static void measure_guides(const Measuring *job, size_t b, size_t lane, Quats *t
 {
     const HairBlock *block = &job->following->guides->blocks[b];
     const RootBlock *roots = &job->following->guides->roots[b];
-    Mat3s skin_turn = quats_matrix(root_turns(job->pose, roots, lane));
+    Mat3s skin_turn = roots_posed(job->pose, roots, lane).matrix;
     Vec3s from = gather_points(job->guide_points, roots->firsts + lane, 0);
     Quats turn = {.w = floats_all(1)};
     for (size_t k = 0; k < block->segment_count; k++) {
@@ -80,62 +80,117 @@ void SIMD_NAME(measure_guide_blocks)(void *measuring, PlushChunk chunk)
     }
 }
 
-LANES_INLINE Quats blend_guides(const Quat *table, const LinkBlock *links, size_t lane)
+// A block goes through the stages below in turn. Each is a short loop of independent steps, which the processor
+// overlaps; fused, they would be one long chain of waits.
+
+enum { GROUPS = BLOCK / LANES, FETCH_AHEAD = 2, CACHE_LINE = 64 };
+
+// Fills `turns` with a pair of samples for each lane, pair after pair.
+static void blend_guides(const Carrying *job, size_t b, Quat *turns)
 {
-    Quats sum =
-        quats_scale(gather_rows(table, sizeof *table, links->rows[0] + lane), floats_load(links->weights[0] + lane));
+    const LinkBlock *links = &job->following->links[b];
+    for (size_t sample = 0; sample < job->following->samples; sample += 2) {
+        const Quat *table = job->table + sample;
+        RowPair *blended = (RowPair *)(turns + sample * BLOCK);
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < BLOCK; lane++) {
+            RowPair sum = *(const RowPair *)(table + links->rows[0][lane]) * links->weights[0][lane];
 #pragma GCC unroll 2
-    for (int i = 1; i < GUIDES_PER_HAIR; i++)
-        sum = quats_add_scaled(sum, gather_rows(table, sizeof *table, links->rows[i] + lane),
-                               floats_load(links->weights[i] + lane));
-    return sum;
+            for (int i = 1; i < GUIDES_PER_HAIR; i++)
+                sum += *(const RowPair *)(table + links->rows[i][lane]) * links->weights[i][lane];
+            blended[lane] = sum;
+        }
+    }
 }
 
-static void carry_hairs(const Carrying *job, size_t b, size_t lane)
+LANES_INLINE Quats blended_turns(const Quat *turns, size_t sample, size_t lane)
 {
-    const HairBlock block = job->coat->blocks[b];
-    const RootBlock *roots = &job->coat->roots[b];
-    const int32_t *firsts = roots->firsts + lane;
-    const LinkBlock *links = job->following ? &job->following->links[b] : NULL;
-    Vec3 *points = job->points;
-    Mat3s skin_turn = quats_matrix(root_turns(job->pose, roots, lane));
-    Vec3s place = root_places(job->pose, roots, lane, &skin_turn);
-    if (!block.segment_count) {
+    return gather_column(turns + (sample / 2 * BLOCK + lane) * 2 + sample % 2, 2 * sizeof *turns);
+}
+
+static void bend_segments(const Carrying *job, const HairBlock *block, const Quat *turns, Vec3Block *bent)
+{
+    for (size_t k = 0; k < block->segment_count; k++) {
+        Station at = station_of(k, block->segment_count, job->following->samples);
+#pragma GCC unroll 2
+        for (size_t lane = 0; lane < BLOCK; lane += LANES) {
+            Quats turn = blended_turns(turns, at.below, lane);
+            if (at.beyond > 0)
+                turn = quats_lerp(turn, blended_turns(turns, at.below + 1, lane), at.beyond);
+            block_store(&bent[k], lane, quats_apply(turn, block_load(&block->segments[k], lane)));
+        }
+    }
+}
+
+static void write_hairs(Vec3 *points, const int32_t *lane_firsts, const RootLanes *root, const Vec3Block *segments,
+                        size_t count, size_t lane)
+{
+    int32_t firsts[LANES];
+    memcpy(firsts, lane_firsts, sizeof firsts);
+    Vec3s place = root->place;
+    if (!count) {
         for (int i = 0; i < LANES; i++)
             points[firsts[i]] = (Vec3){place.x[i], place.y[i], place.z[i]};
         return;
     }
-
     // Rows of four floats overlap within the hair: the root's ends in a spare one, and the others begin with the z
     // before them.
     scatter_rows(points, sizeof *points, firsts, (Quats){place, place.z});
-    for (size_t k = 0; k < block.segment_count; k++) {
-        Vec3s segment = block_load(&block.segments[k], lane);
-        if (links) {
-            Station at = station_of(k, block.segment_count, job->following->samples);
-            Quats turn = blend_guides(job->table + at.below, links, lane);
-            if (at.beyond > 0)
-                turn = quats_lerp(turn, blend_guides(job->table + at.below + 1, links, lane), at.beyond);
-            segment = quats_apply(turn, segment);
-        }
-        Vec3s next = vec3s_add(place, mat3s_apply(&skin_turn, segment));
+    for (size_t k = 0; k < count; k++) {
+        Vec3s next = vec3s_add(place, mat3s_apply(&root->matrix, block_load(&segments[k], lane)));
         scatter_rows(&points[k].z, sizeof *points, firsts, (Quats){{place.z, next.x, next.y}, next.z});
         place = next;
+    }
+}
+
+LANES_INLINE void fetch(const void *bytes, size_t size)
+{
+#pragma GCC unroll 8
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)bytes + at);
+}
+
+// The groom's own order may be any, so the processor cannot guess which points and guides come next.
+// Out of line, GCC would drop the call as having no effect.
+LANES_INLINE void fetch_ahead(const Carrying *job, size_t b)
+{
+    const int32_t *firsts = job->coat->roots[b].firsts;
+    const char *heads = (const char *)job->points;
+    const char *tails = (const char *)&job->points[job->coat->blocks[b].segment_count].z;
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < BLOCK; lane++) {
+        __builtin_prefetch(heads + (size_t)firsts[lane] * sizeof(Vec3), 1);
+        __builtin_prefetch(tails + (size_t)firsts[lane] * sizeof(Vec3), 1);
+        if (job->following)
+            __builtin_prefetch(job->table + job->following->links[b].rows[lane % GUIDES_PER_HAIR][lane]);
     }
 }
 
 void SIMD_NAME(carry_blocks)(void *carrying, PlushChunk chunk)
 {
     const Carrying *job = carrying;
+    const Coat *coat = job->coat;
+    Quat *turns = PLUSH_NEW_RAW(chunk.scratch, Quat, job->following ? (job->following->samples + 1) * BLOCK : 0);
+    Vec3Block *bent = PLUSH_NEW_RAW(chunk.scratch, Vec3Block, coat->blocks[chunk.end - 1].segment_count);
     for (size_t b = chunk.begin; b < chunk.end; b++) {
-        for (size_t lane = 0; lane < job->coat->blocks[b].used; lane += LANES) {
-            // The groom's own order may be any, so nothing else would fetch the next block's points in time.
-            const int32_t *coming = job->coat->roots[min_size(b + 2, chunk.end - 1)].firsts + lane;
-            for (int i = 0; i < LANES; i++) {
-                __builtin_prefetch(job->points + coming[i], 1);
-                __builtin_prefetch(&job->points[(size_t)coming[i] + job->coat->blocks[b].segment_count].z, 1);
-            }
-            carry_hairs(job, b, lane);
+        const HairBlock *block = &coat->blocks[b];
+        size_t far = min_size(b + 2 * FETCH_AHEAD, chunk.end - 1);
+        fetch(&coat->roots[far], sizeof(RootBlock));
+        fetch(coat->blocks[far].segments, coat->blocks[far].segment_count * sizeof(Vec3Block));
+        if (job->following)
+            fetch(&job->following->links[far], sizeof(LinkBlock));
+        fetch_ahead(job, min_size(b + FETCH_AHEAD, chunk.end - 1));
+        PosedCorner feet[BLOCK];
+        blend_corners(job->pose, &coat->roots[b], 0, BLOCK, feet);
+        if (job->following) {
+            blend_guides(job, b, turns);
+            bend_segments(job, block, turns, bent);
         }
+        RootLanes roots[GROUPS];
+        for (size_t group = 0; group < GROUPS; group++)
+            roots[group] = roots_on(feet + group * LANES, &coat->roots[b], group * LANES);
+        for (size_t group = 0; group < GROUPS; group++)
+            write_hairs(job->points, coat->roots[b].firsts + group * LANES, &roots[group],
+                        job->following ? bent : block->segments, block->segment_count, group * LANES);
     }
 }

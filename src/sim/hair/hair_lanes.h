@@ -157,24 +157,45 @@ LANES_INLINE Vec3s mat3s_unapply(const Mat3s *m, Vec3s a)
     return (Vec3s){vec3s_dot(m->x, a), vec3s_dot(m->y, a), vec3s_dot(m->z, a)};
 }
 
-// Blends one row from each corner of the roots' triangles. `rows` is that field of the pose's first triangle.
-LANES_INLINE Quats blend_corners(const Vec4 *rows, const RootBlock *roots, size_t lane)
+// Two rows. Blending whole rows, and transposing only the result, is less work than blending lanes.
+typedef float RowPair __attribute__((vector_size(32), aligned(4), may_alias));
+
+// One row from each of the first LANES items of an array.
+LANES_INLINE Quats gather_column(const void *base, size_t stride)
 {
-    const int32_t *triangles = roots->triangles + lane;
-    Floats u = floats_load(roots->u + lane), v = floats_load(roots->v + lane);
-    Quats sum = quats_scale(gather_rows(rows, sizeof(PosedTriangle), triangles), 1 - u - v);
-    sum = quats_add_scaled(sum, gather_rows(rows + 1, sizeof(PosedTriangle), triangles), u);
-    return quats_add_scaled(sum, gather_rows(rows + 2, sizeof(PosedTriangle), triangles), v);
+    static const int32_t in_order[BLOCK] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return gather_rows(base, stride, in_order);
 }
 
-// Not of unit length.
-LANES_INLINE Quats root_turns(const SkinPose *pose, const RootBlock *roots, size_t lane)
+// Fills a corner for each lane of a block with the skin under its root.
+LANES_INLINE void blend_corners(const SkinPose *pose, const RootBlock *roots, size_t first, size_t count,
+                                PosedCorner *feet)
 {
-    return blend_corners(pose->triangles->turns, roots, lane);
+    for (size_t i = 0; i < count; i++) {
+        const RowPair *corners = (const RowPair *)pose->triangles[roots->triangles[first + i]].corners;
+        ((RowPair *)feet)[i] = corners[0] + (corners[1] - corners[0]) * roots->u[first + i] +
+                               (corners[2] - corners[0]) * roots->v[first + i];
+    }
 }
 
-LANES_INLINE Vec3s root_places(const SkinPose *pose, const RootBlock *roots, size_t lane, const Mat3s *turn)
+typedef struct {
+    Vec3s place;
+    Quats turn; // Not of unit length.
+    Mat3s matrix;
+} RootLanes;
+
+LANES_INLINE RootLanes roots_on(const PosedCorner *feet, const RootBlock *roots, size_t lane)
 {
-    return vec3s_add(blend_corners(pose->triangles->corners, roots, lane).axis,
-                     mat3s_apply(turn, block_load(&roots->offsets, lane)));
+    RootLanes posed = {.turn = gather_column(&feet->turn, sizeof *feet)};
+    posed.matrix = quats_matrix(posed.turn);
+    posed.place = vec3s_add(gather_column(&feet->place, sizeof *feet).axis,
+                            mat3s_apply(&posed.matrix, block_load(&roots->offsets, lane)));
+    return posed;
+}
+
+LANES_INLINE RootLanes roots_posed(const SkinPose *pose, const RootBlock *roots, size_t lane)
+{
+    PosedCorner feet[LANES];
+    blend_corners(pose, roots, lane, LANES, feet);
+    return roots_on(feet, roots, lane);
 }

@@ -116,22 +116,15 @@ LANES_INLINE Vec3s rest_segment(const Bundle *bundle, size_t k)
     return block_load(&bundle->block->segments[k - 1], bundle->lane);
 }
 
-static Vec3s root_at(const Bundle *bundle, const SkinPose *pose, Quats *turn)
-{
-    *turn = root_turns(pose, bundle->roots, bundle->lane);
-    Mat3s matrix = quats_matrix(*turn);
-    return root_places(pose, bundle->roots, bundle->lane, &matrix);
-}
-
 // Each segment goes on spinning as it was.
 static void guess_bundle(const Bundle *bundle)
 {
     const Substep *substep = bundle->substep;
-    Quats first, last;
-    Vec3s from = root_at(bundle, substep->frame->before, &first);
-    Vec3s to = root_at(bundle, &substep->frame->around->pose, &last);
+    RootLanes from = roots_posed(substep->frame->before, bundle->roots, bundle->lane);
+    RootLanes to = roots_posed(&substep->frame->around->pose, bundle->roots, bundle->lane);
+    Quats first = from.turn, last = to.turn;
     Floats share = floats_all(substep->share), same = signs_of(vec3s_dot(first.axis, last.axis) + first.w * last.w);
-    Vec3s place = vec3s_add_scaled(from, vec3s_sub(to, from), share);
+    Vec3s place = vec3s_add_scaled(from.place, vec3s_sub(to.place, from.place), share);
     Quats turn = quats_unit(quats_add_scaled(quats_scale(first, 1 - share), last, share * same));
     for (size_t k = 0; k <= bundle->block->segment_count; k++) {
         if (k > 0) {

@@ -74,8 +74,8 @@ static void pose_triangles(void *context, PlushChunk chunk)
             Vec3 place = job->mesh.points[at[corner]];
             Quat q = job->turns[at[corner]];
             float sign = copysignf(1, q.x * first.x + q.y * first.y + q.z * first.z + q.w * first.w);
-            posed->corners[corner] = (Vec4){place.x, place.y, place.z, 0};
-            posed->turns[corner] = (Quat){q.x * sign, q.y * sign, q.z * sign, q.w * sign};
+            posed->corners[corner] =
+                (PosedCorner){{place.x, place.y, place.z}, {q.x * sign, q.y * sign, q.z * sign, q.w * sign}};
         }
         Vec3 normal = trimesh_normal(&job->mesh, triangle);
         posed->plane = (Vec4){normal.x, normal.y, normal.z, vec3_dot(normal, job->mesh.points[at[0]])};
@@ -94,7 +94,8 @@ SkinPose skin_pose(PlushArena *arena, const Skin *skin, const Vec3 *points)
 
 Quat root_turn(const SkinPose *pose, Root root)
 {
-    const Quat *q = pose->triangles[root.triangle].turns;
+    const PosedCorner *corners = pose->triangles[root.triangle].corners;
+    const Quat q[3] = {corners[0].turn, corners[1].turn, corners[2].turn};
     Vec3 w = root_weights(root);
     return quat_unit((Quat){vec3_dot(w, (Vec3){q[0].x, q[1].x, q[2].x}), vec3_dot(w, (Vec3){q[0].y, q[1].y, q[2].y}),
                             vec3_dot(w, (Vec3){q[0].z, q[1].z, q[2].z}), vec3_dot(w, (Vec3){q[0].w, q[1].w, q[2].w})});

@@ -18,11 +18,15 @@ typedef struct {
     float u, v; // The weights of its second and third corners.
 } Root;
 
+typedef struct {
+    Vec4 place;
+    Quat turn; // From the rest pose. A triangle's are all in one hemisphere.
+} PosedCorner;
+
 // All that a root needs of its triangle, in rows of four floats for vector code to gather.
 typedef struct {
-    Vec4 corners[3];
-    Quat turns[3]; // From the rest pose; all in one hemisphere.
-    Vec4 plane;    // The unit normal, and the triangle's height along it.
+    PosedCorner corners[3];
+    Vec4 plane; // The unit normal, and the triangle's height along it.
 } PosedTriangle;
 
 typedef struct {
