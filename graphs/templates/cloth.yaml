@@ -25,6 +25,7 @@ nodes:
     wind_field: input.wind_field
     wind: $wind
     gust: $gust
+    pin_strength: 0.95
     still_air: true
     open: true
   post:

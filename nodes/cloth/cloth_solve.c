@@ -8,7 +8,7 @@
 static const float LIGHTEST = 1e-4F; // kg/m^2
 
 struct PlushParams {
-    PlushPainted density, warp, weft, stretch, shear, bend, damping, friction, thickness, drag, lift;
+    PlushPainted density, warp, weft, stretch, shear, bend, damping, friction, thickness, drag, lift, pin_strength;
     const char *pin;
     int layer, rest_shape;
     Vec3 gravity, wind;
@@ -44,12 +44,12 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
 
 static bool paint_part(PlushCook *cook, const PlushPart *part, ClothMaterial *materials)
 {
-    enum { DENSITY, WARP, WEFT, STRETCH, SHEAR, BEND, DAMPING, FRICTION, THICKNESS, DRAG, LIFT, PIN, MAPS };
+    enum { DENSITY, WARP, WEFT, STRETCH, SHEAR, BEND, DAMPING, FRICTION, THICKNESS, DRAG, LIFT, PIN, HOLD, MAPS };
     const PlushParams *own = plush_params_for(cook, part->name);
     PlushPainted pin = plush_part_find(part, own->pin) ? (PlushPainted){1, own->pin} : (PlushPainted){0};
-    const PlushPainted painted[MAPS] = {own->density,   own->warp, own->weft,    own->stretch,
-                                        own->shear,     own->bend, own->damping, own->friction,
-                                        own->thickness, own->drag, own->lift,    pin};
+    const PlushPainted painted[MAPS] = {own->density, own->warp,    own->weft,        own->stretch,   own->shear,
+                                        own->bend,    own->damping, own->friction,    own->thickness, own->drag,
+                                        own->lift,    pin,          own->pin_strength};
     const float *maps[MAPS];
     for (size_t k = 0; k < MAPS; k++)
         if (!(maps[k] = plush_painted(cook, part, painted[k])))
@@ -68,7 +68,7 @@ static bool paint_part(PlushCook *cook, const PlushPart *part, ClothMaterial *ma
                                        .thickness = at[THICKNESS],
                                        .drag = at[DRAG],
                                        .lift = at[LIFT],
-                                       .pin = at[PIN],
+                                       .pin = minf(at[PIN], 1) * at[HOLD],
                                        .layer = own->layer};
     }
     return true;
@@ -185,16 +185,18 @@ PLUSH_NODE(cloth_solve) =
                 PLUSH_PAINTED(shear, .value = 60, .range = {0, 1e9}, .unit = "N/m",
                               .doc = "Stiffness on the bias, until the weave locks."),
                 PLUSH_PAINTED(stretch, .value = 1, .range = {0, 1e6}, .doc = "Multiplies `warp`, `weft` and `shear`."),
-                PLUSH_PAINTED(bend, .value = 1e-5, .range = {0, 1e6}, .unit = "N m",
+                PLUSH_PAINTED(bend, .value = 2.5e-5, .range = {0, 1e6}, .unit = "N m",
                               .doc = "Bending moment over width and curvature."),
-                PLUSH_PAINTED(damping, .value = 15, .range = {0, 1e4}, .unit = "1/s",
+                PLUSH_PAINTED(damping, .value = 40, .range = {0, 1e4}, .unit = "1/s",
                               .doc = "How fast ripples a tenth of the cloth's size die. Rigid motion is not slowed."),
-                PLUSH_PAINTED(friction, .value = 0.3, .range = {0, 100}, .doc = "Against colliders and other cloth."),
+                PLUSH_PAINTED(friction, .value = 0.2, .range = {0, 100}, .doc = "Against colliders and other cloth."),
                 PLUSH_PAINTED(
                     thickness, .range = {0, 100}, .unit = "m",
                     .doc = "Distance kept from colliders and other cloth. 0 scales with the cloth: 2 mm on a shirt."),
                 PLUSH_STRING(pin, .text = "pin",
                              .doc = "A point group or attribute: 1 holds a point, and less is a spring."),
+                PLUSH_PAINTED(pin_strength, .value = 1, .range = {0, 1},
+                              .doc = "Scales the pins. Under 1 they give way to contacts; at 0 they let go."),
                 PLUSH_INT(layer, .range = {-1000, 1000}, .doc = "Where garments cross, the higher layer goes outside."),
                 PLUSH_ENUM(rest_shape, .choices = PLUSH_NAMES("auto", "panels", "start"), .prepared = true,
                            .doc = "Rest as the flat panels in `st`, or as on the start frame. auto takes `st` if it is "
@@ -228,13 +230,13 @@ PLUSH_NODE(cloth_solve) =
         .presets =
             {
                 {"cotton",
-                 "{density: 0.15, warp: 1500, weft: 1000, shear: 60, bend: 1.0e-5, damping: 15, friction: 0.3}"},
+                 "{density: 0.15, warp: 1500, weft: 1000, shear: 60, bend: 2.5e-5, damping: 40, friction: 0.2}"},
                 {"denim",
-                 "{density: 0.45, warp: 5000, weft: 3000, shear: 400, bend: 2.5e-4, damping: 30, friction: 0.4}"},
-                {"silk", "{density: 0.05, warp: 800, weft: 600, shear: 4, bend: 3.0e-7, damping: 5, friction: 0.15}"},
-                {"wool", "{density: 0.28, warp: 500, weft: 350, shear: 30, bend: 5.0e-5, damping: 40, friction: 0.5}"},
+                 "{density: 0.45, warp: 5000, weft: 3000, shear: 400, bend: 4.0e-4, damping: 60, friction: 0.3}"},
+                {"silk", "{density: 0.05, warp: 800, weft: 600, shear: 4, bend: 1.0e-6, damping: 15, friction: 0.1}"},
+                {"wool", "{density: 0.28, warp: 500, weft: 350, shear: 30, bend: 9.0e-5, damping: 80, friction: 0.35}"},
                 {"leather",
-                 "{density: 0.9, warp: 8000, weft: 8000, shear: 3000, bend: 2.5e-3, damping: 50, friction: 0.5}"},
+                 "{density: 0.9, warp: 8000, weft: 8000, shear: 3000, bend: 3.0e-3, damping: 100, friction: 0.4}"},
                 {"breeze", "{wind: [2, 0, 0], gust: 0.5, gust_size: 1}"},
                 {"windy", "{wind: [6, 0, 0], gust: 0.6, gust_size: 1.5}"},
                 {"gale", "{wind: [15, 0, 0], gust: 0.7, gust_size: 2}"},

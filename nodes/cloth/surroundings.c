@@ -62,7 +62,7 @@ static bool gather_colliders(PlushCook *cook, const Jump *jump, ClothFrame *fram
     LIST(ClothCollider) colliders = {0};
     bool appeared = false;
     for (size_t wire = 0; wire < plush_wire_count(cook, "collider"); wire++) {
-        const PlushValue *now = plush_wire(cook, "collider", wire), *before = plush_input_before(cook, "collider");
+        const PlushValue *now = plush_wire(cook, "collider", wire), *before = plush_wire_before(cook, "collider", wire);
         for (size_t p = 0; p < now->part_count; p++) {
             const PlushPart *part = &now->parts[p], *earlier = counterpart(before, part, p);
             TriMesh mesh = trimesh_of_part(arena, part);

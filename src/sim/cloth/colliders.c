@@ -5,10 +5,9 @@
 #include <string.h>
 
 enum { SHARDS_PER_CHUNK = 64, BLOCKS_PER_CHUNK = 16 };
-static const float REACH = 3;           // In thicknesses: how far a point at rest looks.
-static const float OPPOSED = -0.3F;     // The cosine between two surfaces, below which they pinch.
-static const float PINCH_ROOM = 5;      // In thicknesses: the narrowest gap that is not a pinch.
-static const float PINCH_OFFSET = 0.2F; // Of a narrow gap: what cloth keeps from each side.
+static const float REACH = 3;       // In thicknesses: how far a point at rest looks.
+static const float OPPOSED = -0.3F; // The cosine between two surfaces, below which they pinch.
+static const float PINCH_ROOM = 6;  // In thicknesses: the narrowest gap that is not a pinch.
 
 // A surface as one point meets it.
 typedef struct {
@@ -60,7 +59,7 @@ static void set_plane(const Solver *solver, size_t point, int slot, Surface surf
     planes->friction[lane] = friction;
 }
 
-// Between two surfaces that close on it, cloth keeps nearer to each, to leave room for its layers, and slips, so that
+// Two surfaces that close on cloth give way, like flesh, to leave room for its layers. There it also slips, so that
 // limbs which rub together do not tear it.
 static void set_planes(const Solver *solver, size_t point, Surface nearest, Surface facing)
 {
@@ -70,7 +69,7 @@ static void set_planes(const Solver *solver, size_t point, Surface nearest, Surf
         float gap = nearest.distance + facing.distance - closing;
         solver->pinched[point] = gap < PINCH_ROOM * offset;
         friction *= smoothstepf(PINCH_ROOM * offset / 2, PINCH_ROOM * offset, gap);
-        offset = minf(offset, minf(PINCH_OFFSET * gap, gap / 2));
+        offset = minf(offset, (gap - PINCH_ROOM * offset) / 2);
     }
     set_plane(solver, point, 0, nearest, offset, friction);
     set_plane(solver, point, 1, facing, offset, friction);
