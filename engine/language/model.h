@@ -352,6 +352,11 @@ const PlushParams *settings_early(Loader *loader, const Entry *entry);
 // Fills in what an interface knows of a node type's defaults.
 void settings_read_defaults(Loader *loader, Interface *interface);
 
+// origins.c
+
+// NULL unless the parameter is a body, and is set.
+const PlushBody *node_body(const GraphNode *node, const PlushParam *param);
+
 // slot.c
 
 extern const PlushNodeType slot_guard_type;

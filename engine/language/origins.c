@@ -1,6 +1,12 @@
 // What a node was told, and by whom.
 #include "engine/language/evaluate.h"
 
+const PlushBody *node_body(const GraphNode *node, const PlushParam *param)
+{
+    const void *field = (const char *)node->fixed.params + param->offset;
+    return param->type == PLUSH_PARAM_BODY ? *(const PlushBody *const *)field : NULL;
+}
+
 static PlushData describe_body(PlushArena *arena, const PlushBody *body)
 {
     PlushData nodes = PLUSH_DATA_EMPTY_RECORD;
@@ -30,9 +36,8 @@ PlushData node_settings(PlushArena *arena, const GraphNode *node)
             value = setting->varies ? describe_varying(arena, setting->writing) : setting->value;
             setting++;
         }
-        const PlushBody *const *body = (const void *)((const char *)node->fixed.params + param->offset);
-        plush_data_put(arena, &record, param->name,
-                       param->type == PLUSH_PARAM_BODY && *body ? describe_body(arena, *body) : value);
+        const PlushBody *body = node_body(node, param);
+ plush_data_put(arena, &record, param->name, body ? describe_body(arena, body) : value);
     }
     if (setting < end)
         plush_data_put(arena, &record, "per_part",

@@ -3,6 +3,7 @@
 #define PLUSH_H
 
 #include "plush/cache.h"
+#include "plush/describe.h"
 #include "plush/graph.h"
 #include "plush/run.h"
 #include "plush/script.h"
