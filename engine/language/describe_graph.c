@@ -63,7 +63,8 @@ static PlushData describe_node(PlushArena *arena, const Level *level, const Grap
     PlushData inputs = PLUSH_DATA_EMPTY_LIST, params = PLUSH_DATA_EMPTY_RECORD, bodies = PLUSH_DATA_EMPTY_RECORD;
     for (size_t i = 0; i < node->wire_count && node->wires[i].port != PORT_CAPTURE; i++)
         if (!node->wires[i].implied)
-            plush_data_push(arena, &inputs, describe_wire(arena, level, &node->wires[i], node->type->inputs[node->wires[i].port].name));
+            plush_data_push(arena, &inputs,
+                            describe_wire(arena, level, &node->wires[i], node->type->inputs[node->wires[i].port].name));
     PlushData settings = node_settings(arena, node);
     for (size_t i = 0; i < settings.count; i++) {
         const PlushParam *param = i < interface->params.count ? &interface->params.items[i] : NULL;
@@ -106,11 +107,11 @@ PlushData plush_graph_describe(PlushArena *arena, const PlushGraph *graph)
 static PlushData describe_patch(PlushArena *arena, const Patch *patch)
 {
     PlushData actions = PLUSH_DATA_EMPTY_RECORD, set = PLUSH_DATA_EMPTY_RECORD, nodes = PLUSH_DATA_EMPTY_RECORD;
-    EACH_ITEM (item, patch->set)
-        if (!patch_undoes(patch, string_copy_n(arena, item->key, strcspn(item->key, "."))))
-            plush_data_put(arena, &set, item->key, tree_data(arena, item));
-    EACH_ITEM (node, patch->nodes)
-        plush_data_put(arena, &nodes, node->key, PLUSH_DATA_OF_TEXT(tree_text(node, "type")));
+    EACH_ITEM(item, patch->set)
+    if (!patch_undoes(patch, string_copy_n(arena, item->key, strcspn(item->key, "."))))
+        plush_data_put(arena, &set, item->key, tree_data(arena, item));
+    EACH_ITEM(node, patch->nodes)
+    plush_data_put(arena, &nodes, node->key, PLUSH_DATA_OF_TEXT(tree_text(node, "type")));
     if (patch->reset)
         plush_data_put(arena, &actions, "reset", tree_data(arena, patch->reset));
     if (set.count)
@@ -139,7 +140,8 @@ PlushData plush_graph_overrides(PlushArena *arena, const PlushGraph *graph)
     PlushData list = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; i < loaded->patches.count; i++) {
         const Patch *patch = loaded->patches.items[i];
-        PlushData record = patch->target && !locked_between(patch->writer, loaded->root) ? describe_patch(arena, patch) : (PlushData){0};
+        PlushData record = patch->target && !locked_between(patch->writer, loaded->root) ? describe_patch(arena, patch)
+                                                                                         : (PlushData){0};
         if (record.count)
             plush_data_push(arena, &list, record);
     }

@@ -79,7 +79,8 @@ static PlushData file_default(PlushArena *arena, const Interface *interface, con
         const Tree *item = tree_find(interface->layers.items[i]->params, param->name);
         const Tree *value = item ? declaration_value(item) : NULL;
         if (value)
-            return param_is_text(param) && tree_is_text(value) ? PLUSH_DATA_OF_TEXT(value->text) : tree_data(arena, value);
+            return param_is_text(param) && tree_is_text(value) ? PLUSH_DATA_OF_TEXT(value->text)
+                                                               : tree_data(arena, value);
     }
     return (PlushData){0};
 }
@@ -89,16 +90,20 @@ static void put_interface(PlushArena *arena, PlushData *record, const Interface 
     PlushData params = PLUSH_DATA_EMPTY_LIST, presets = PLUSH_DATA_EMPTY_RECORD, keys = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; i < interface->params.count; i++) {
         const PlushParam *param = &interface->params.items[i];
-        plush_data_push(arena, &params, interface->type ? describe_field(arena, param, false)
-                                                        : describe_param(arena, param, file_default(arena, interface, param), true));
+        plush_data_push(arena, &params,
+                        interface->type ? describe_field(arena, param, false)
+                                        : describe_param(arena, param, file_default(arena, interface, param), true));
     }
     for (size_t i = 0; i < interface->presets.count; i++)
-        plush_data_put(arena, &presets, interface->presets.items[i]->key, tree_data(arena, interface->presets.items[i]));
+        plush_data_put(arena, &presets, interface->presets.items[i]->key,
+                       tree_data(arena, interface->presets.items[i]));
     for (size_t i = 0; i < interface->key_names.count; i++)
         if (interface_key(interface, interface->key_names.items[i]) < KEY_FIRST_INPUT)
             plush_data_push(arena, &keys, PLUSH_DATA_OF_TEXT(interface->key_names.items[i]));
-    plush_data_put(arena, record, "inputs", describe_ports(arena, interface->inputs.items, interface->inputs.count, true));
-    plush_data_put(arena, record, "outputs", describe_ports(arena, interface->outputs.items, interface->outputs.count, false));
+    plush_data_put(arena, record, "inputs",
+                   describe_ports(arena, interface->inputs.items, interface->inputs.count, true));
+    plush_data_put(arena, record, "outputs",
+                   describe_ports(arena, interface->outputs.items, interface->outputs.count, false));
     plush_data_put(arena, record, "params", params);
     put_items(arena, record, "presets", presets);
     plush_data_put(arena, record, "keys", keys);
@@ -113,7 +118,8 @@ static PlushData describe_entry(Loader *loader, const Entry *entry)
     put_text(arena, &record, "name", interface->name);
     if (interface->type) {
         for (size_t i = 0; i < catalog->node_count; i++)
-            put_text(arena, &record, "family", catalog->nodes[i].type == interface->type ? catalog->nodes[i].family : NULL);
+            put_text(arena, &record, "family",
+                     catalog->nodes[i].type == interface->type ? catalog->nodes[i].family : NULL);
         put_text(arena, &record, "doc", interface->type->doc);
         put_interface(arena, &record, interface);
         return record;
@@ -132,15 +138,18 @@ static PlushData describe_entry(Loader *loader, const Entry *entry)
 }
 
 // Expands a graph of one such node, since only an instance shows what a template leaves open.
-bool plush_type_describe(PlushArena *arena, const PlushCatalog *catalog, const char *name, PlushData *type, PlushError *error)
+bool plush_type_describe(PlushArena *arena, const PlushCatalog *catalog, const char *name, PlushData *type,
+                         PlushError *error)
 {
     Loader loader = loader_create(arena, shelf_create(arena, NULL), catalog);
     const Source *source = source_of_text(arena, "plush", "");
     Place place = {source, 1, 1};
     bool is_file = *path_extension(name);
-    Tree fields[] = {{TREE_QUOTED, .text = is_file ? "graph" : name, "type", 1, 1, place}, {TREE_QUOTED, .text = name, "file", 1, 1, place}};
+    Tree fields[] = {{TREE_QUOTED, .text = is_file ? "graph" : name, "type", 1, 1, place},
+                     {TREE_QUOTED, .text = name, "file", 1, 1, place}};
     Tree node = {TREE_MAP, is_file ? 2 : 1, .items = fields, "node", 1, 1, place};
-    Document document = {.source = source, .root = &node, .nodes = &(Tree){TREE_MAP, 1, .items = &node, .place = place}};
+    Document document = {
+        .source = source, .root = &node, .nodes = &(Tree){TREE_MAP, 1, .items = &node, .place = place}};
     Layers layers = {0};
     LIST_PUSH(arena, &layers, &document);
     const Entry *entry = expand_root(&loader, interface_of_layers(&loader, "", layers, false))->entries.items;

@@ -37,7 +37,7 @@ PlushData node_settings(PlushArena *arena, const GraphNode *node)
             setting++;
         }
         const PlushBody *body = node_body(node, param);
- plush_data_put(arena, &record, param->name, body ? describe_body(arena, body) : value);
+        plush_data_put(arena, &record, param->name, body ? describe_body(arena, body) : value);
     }
     if (setting < end)
         plush_data_put(arena, &record, "per_part",

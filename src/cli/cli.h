@@ -33,6 +33,15 @@ bool cli_parse(Call *call, const Command *command, char **words, size_t count);
 // Lists a command's own flags or, with NULL, the shared ones.
 void cli_print_flags(FILE *stream, const Command *command);
 
+// The commands that read graphs and cook nothing.
+PlushStatus command_check(const Call *call);
+PlushStatus command_nodes(const Call *call);
+PlushStatus command_schema(const Call *call);
+PlushStatus command_graph(const Call *call);
+PlushStatus command_overrides(const Call *call);
+// One line of text as it is; anything else as JSON.
+const char *cli_data_text(PlushArena *arena, const PlushData *data);
+
 // Loads the graph with the call's --params and --set, and prints its messages. The call's arena owns it.
 const PlushGraph *cli_load(const Call *call, const char *path);
 // Hands a graph to the call's arena, and prints its messages.

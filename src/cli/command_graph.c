@@ -5,7 +5,10 @@
 #include <string.h>
 
 // A JSON string is also a string in YAML.
-static const char *quoted(PlushArena *arena, const char *text) { return plush_data_json(arena, &PLUSH_DATA_OF_TEXT(text)); }
+static const char *quoted(PlushArena *arena, const char *text)
+{
+    return plush_data_json(arena, &PLUSH_DATA_OF_TEXT(text));
+}
 
 static const char *wire_name(PlushArena *arena, const PlushData *wire)
 {
@@ -15,7 +18,10 @@ static const char *wire_name(PlushArena *arena, const PlushData *wire)
     return quoted(arena, strcmp(output, "out") ? plush_format(arena, "%s.%s", node, output) : node);
 }
 
-static bool same_port(const PlushData *a, const PlushData *b) { return !strcmp(plush_data_text(a, "port"), plush_data_text(b, "port")); }
+static bool same_port(const PlushData *a, const PlushData *b)
+{
+    return !strcmp(plush_data_text(a, "port"), plush_data_text(b, "port"));
+}
 
 static void print_yaml_inputs(PlushArena *arena, const PlushData *wires, int indent)
 {
@@ -23,7 +29,10 @@ static void print_yaml_inputs(PlushArena *arena, const PlushData *wires, int ind
         for (end = first + 1; end < wires->count && same_port(&wires->items[first], &wires->items[end]);)
             end++;
         bool labelled = plush_data_find(&wires->items[first], "label"), several = end > first + 1;
-        printf("%*s%s: %s", indent, "", plush_data_text(&wires->items[first], "port"), labelled ? "{" : several ? "[" : "");
+        printf("%*s%s: %s", indent, "", plush_data_text(&wires->items[first], "port"),
+               labelled  ? "{"
+               : several ? "["
+                         : "");
         for (size_t i = first; i < end; i++) {
             printf("%s", i > first ? ", " : "");
             if (labelled)
@@ -38,7 +47,8 @@ static void print_yaml_nodes(PlushArena *arena, const PlushData *nodes, int inde
 {
     printf("%*snodes:%s\n", indent, "", nodes->count ? "" : " {}");
     for (size_t i = 0; i < nodes->count; i++) {
-        const PlushData *node = &nodes->items[i], *params = plush_data_find(node, "params"), *bodies = plush_data_find(node, "bodies");
+        const PlushData *node = &nodes->items[i], *params = plush_data_find(node, "params"),
+                        *bodies = plush_data_find(node, "bodies");
         printf("%*s%s:\n", indent + 2, "", quoted(arena, plush_data_text(node, "path")));
         printf("%*stype: %s\n", indent + 4, "", plush_data_text(node, "type"));
         print_yaml_inputs(arena, plush_data_find(node, "inputs"), indent + 4);
@@ -64,7 +74,8 @@ static void print_yaml(PlushArena *arena, const PlushData *graph)
 // A body's inputs are drawn as coming from its owner.
 static void print_dot_wire(PlushArena *arena, const PlushData *wire, const char *to, const char *owner)
 {
-    const char *from = plush_data_text(wire, "node"), *port = plush_data_text(wire, "port"), *output = plush_data_text(wire, "output");
+    const char *from = plush_data_text(wire, "node"), *port = plush_data_text(wire, "port"),
+               *output = plush_data_text(wire, "output");
     if (!*from)
         return;
     printf("  %s -> %s", quoted(arena, owner && !strcmp(from, "input") ? owner : from), quoted(arena, to));
@@ -78,9 +89,11 @@ static void print_dot_wire(PlushArena *arena, const PlushData *wire, const char 
 static void print_dot_nodes(PlushArena *arena, const PlushData *nodes, const char *owner)
 {
     for (size_t i = 0; i < nodes->count; i++) {
-        const PlushData *node = &nodes->items[i], *wires = plush_data_find(node, "inputs"), *bodies = plush_data_find(node, "bodies");
+        const PlushData *node = &nodes->items[i], *wires = plush_data_find(node, "inputs"),
+                        *bodies = plush_data_find(node, "bodies");
         const char *path = plush_data_text(node, "path");
-        printf("  %s [label=%s%s];\n", quoted(arena, path), quoted(arena, plush_format(arena, "%s\n%s", path, plush_data_text(node, "type"))),
+        printf("  %s [label=%s%s];\n", quoted(arena, path),
+               quoted(arena, plush_format(arena, "%s\n%s", path, plush_data_text(node, "type"))),
                owner ? ", style=\"rounded,dashed\"" : "");
         for (size_t j = 0; j < wires->count; j++)
             print_dot_wire(arena, &wires->items[j], path, owner);
@@ -104,7 +117,8 @@ PlushStatus command_graph(const Call *call)
     } else if (call->yaml) {
         print_yaml(call->arena, &flat);
     } else {
-        puts("digraph plush {\n  node [shape=box, style=rounded, fontname=sans];\n  edge [fontname=sans, fontsize=10];");
+        puts(
+            "digraph plush {\n  node [shape=box, style=rounded, fontname=sans];\n  edge [fontname=sans, fontsize=10];");
         print_dot_nodes(call->arena, plush_data_find(&flat, "nodes"), NULL);
         puts("}");
     }

@@ -23,7 +23,8 @@ static const char *join(PlushArena *arena, const PlushData *items, const char *b
     const char *text = "";
     for (size_t i = 0; i < items->count; i++) {
         const PlushData *item = &items->items[i];
-        text = plush_format(arena, "%s%s%s%s%s", text, i ? between : "", item->key ? item->key : "", item->key ? ": " : "", cli_data_text(arena, item));
+        text = plush_format(arena, "%s%s%s%s%s", text, i ? between : "", item->key ? item->key : "",
+                            item->key ? ": " : "", cli_data_text(arena, item));
     }
     return text;
 }
@@ -31,8 +32,10 @@ static const char *join(PlushArena *arena, const PlushData *items, const char *b
 // As in "float in m, 0 to 1, default 0.5".
 static const char *facts_of(PlushArena *arena, const PlushData *item, const char *quote)
 {
-    const PlushData *choices = plush_data_find(item, "choices"), *of = plush_data_find(item, "of"), *inputs = plush_data_find(item, "inputs");
-    const PlushData *min = plush_data_find(item, "min"), *max = plush_data_find(item, "max"), *value = plush_data_find(item, "default");
+    const PlushData *choices = plush_data_find(item, "choices"), *of = plush_data_find(item, "of"),
+                    *inputs = plush_data_find(item, "inputs");
+    const PlushData *min = plush_data_find(item, "min"), *max = plush_data_find(item, "max"),
+                    *value = plush_data_find(item, "default");
     const char *facts = choices ? join(arena, choices, " or ") : plush_data_text(item, "type");
     if (of)
         facts = plush_format(arena, "list of %s", facts_of(arena, of, quote));
@@ -47,7 +50,8 @@ static const char *facts_of(PlushArena *arena, const PlushData *item, const char
     for (const char *const *flag = PLUSH_NAMES("painted", "many", "optional", "required"); *flag; flag++)
         if (plush_data_number(item, *flag) != 0)
             facts = plush_format(arena, "%s, %s", facts, *flag);
-    bool blank = !value || (value->type == PLUSH_DATA_TEXT ? !*value->text : value->type >= PLUSH_DATA_LIST && !value->count);
+    bool blank =
+        !value || (value->type == PLUSH_DATA_TEXT ? !*value->text : value->type >= PLUSH_DATA_LIST && !value->count);
     return blank ? facts : plush_format(arena, "%s, default %s%s%s", facts, quote, cli_data_text(arena, value), quote);
 }
 
@@ -109,8 +113,11 @@ static void print_type(const Call *call, const PlushData *type)
 {
     static const struct {
         const char *key, *title, *column;
-    } sections[] = {{"inputs", "Input", "Type"}, {"outputs", "Output", "Type"}, {"params", "Parameter", "Type"},
-                    {"presets", "Preset", "Sets"}, {"open", "Open node", "To"}};
+    } sections[] = {{"inputs", "Input", "Type"},
+                    {"outputs", "Output", "Type"},
+                    {"params", "Parameter", "Type"},
+                    {"presets", "Preset", "Sets"},
+                    {"open", "Open node", "To"}};
     const char *name = plush_data_text(type, "name"), *version = plush_data_text(type, "version");
     printf(call->markdown ? "### %s\n\n" : "%s\n", name);
     if (call->markdown) {
@@ -163,7 +170,8 @@ static void print_index(const Call *call, const PlushData *types, size_t count)
         }
         if (starts_family(types, i))
             printf("%s%s\n", i ? "\n" : "", family);
-        print_wrapped(first_sentence(call->arena, plush_data_text(&types[i], "doc")), printf("  %-*s ", NAME_COLUMNS, name), NAME_COLUMNS + 3);
+        print_wrapped(first_sentence(call->arena, plush_data_text(&types[i], "doc")),
+                      printf("  %-*s ", NAME_COLUMNS, name), NAME_COLUMNS + 3);
     }
 }
 
@@ -172,7 +180,8 @@ static void print_all(const Call *call, PlushData list)
     PlushData *types = PLUSH_COPY(call->arena, PlushData, list.items, list.count);
     qsort(types, list.count, sizeof *types, compare_types);
     if (call->markdown)
-        puts("# Nodes and templates\n\n`make docs` writes this page from the declarations, and `plush nodes TYPE` prints one entry.\n"
+        puts("# Nodes and templates\n\n`make docs` writes this page from the declarations, and `plush nodes TYPE` "
+             "prints one entry.\n"
              "[language.md](language.md) has the keys that every node takes.");
     print_index(call, types, list.count);
     puts(call->markdown ? "" : "\n'plush nodes TYPE' lists one's inputs and parameters.");

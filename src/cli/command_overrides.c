@@ -12,11 +12,13 @@ static void print_fields(PlushArena *arena, const PlushData *record, const char 
 
 static void print_override(PlushArena *arena, const PlushData *override)
 {
-    printf("%s:%.0f: %s\n", plush_data_text(override, "file"), plush_data_number(override, "line"), plush_data_text(override, "path"));
+    printf("%s:%.0f: %s\n", plush_data_text(override, "file"), plush_data_number(override, "line"),
+           plush_data_text(override, "path"));
     const PlushData *reset = plush_data_find(override, "reset"), *output = plush_data_find(override, "output");
     const PlushData *bypass = plush_data_find(override, "bypass");
     if (reset)
-        printf("  reset %s\n", reset->type == PLUSH_DATA_BOOL ? "all that lower layers did" : cli_data_text(arena, reset));
+        printf("  reset %s\n",
+               reset->type == PLUSH_DATA_BOOL ? "all that lower layers did" : cli_data_text(arena, reset));
     print_fields(arena, plush_data_find(override, "nodes"), "add", ": ");
     print_fields(arena, plush_data_find(override, "set"), "set", " = ");
     if (output)
@@ -44,7 +46,8 @@ PlushStatus command_overrides(const Call *call)
         plush_data_put(call->arena, &all, call->arguments[i], overrides);
         if (call->json)
             continue;
-        printf("%s%s has %u override%s\n", all.count > 1 ? "\n" : "", call->arguments[i], overrides.count, overrides.count == 1 ? "" : "s");
+        printf("%s%s has %u override%s\n", all.count > 1 ? "\n" : "", call->arguments[i], overrides.count,
+               overrides.count == 1 ? "" : "s");
         for (size_t j = 0; j < overrides.count; j++)
             print_override(call->arena, &overrides.items[j]);
     }

@@ -25,7 +25,8 @@ static const char file_schema[] =
     "  'names': {'type': ['string', 'array'], 'items': {'type': 'string'}},\n"
     "  'substituted': {'type': 'string', 'pattern': '[$]'},\n"
     "  'keys': {'type': 'object', 'required': ['keys'], 'additionalProperties': false, 'properties': {\n"
-    "    'keys': {'type': 'object'}, 'interp': {'enum': ['step', 'linear', 'smooth']}, 'cycle': {'type': 'boolean'}}},\n"
+    "    'keys': {'type': 'object'}, 'interp': {'enum': ['step', 'linear', 'smooth']}, 'cycle': {'type': "
+    "'boolean'}}},\n"
     "  'painted': {'type': 'object', 'required': ['attribute'], 'additionalProperties': false,\n"
     "    'properties': {'attribute': {'type': 'string'}, 'scale': {}}},\n"
     "  'nodes': {'type': 'object', 'additionalProperties': {'$ref': '#/definitions/node'}},\n"
@@ -34,7 +35,8 @@ static const char file_schema[] =
     "  'override': {'type': 'object', 'additionalProperties': false, 'properties': {\n"
     "    'set': {'type': 'object', 'description': 'Parameters and inputs.'},\n"
     "    'bypass': {'type': ['boolean', 'string']},\n"
-    "    'reset': {'type': ['boolean', 'string', 'array'], 'description': 'Drops what lower layers did to the node.'},\n"
+    "    'reset': {'type': ['boolean', 'string', 'array'], 'description': 'Drops what lower layers did to the "
+    "node.'},\n"
     "    'nodes': {'$ref': '#/definitions/nodes'},\n"
     "    'output': {'type': ['string', 'object'], 'description': 'The node that replaces it.'},\n"
     "    'force': {'type': 'string', 'description': 'Why a lock has to be broken.'},\n"
@@ -52,7 +54,10 @@ static void print_field(PlushArena *arena, const PlushData *item, const char *ke
         printf(", \"%s\": %s", as, plush_data_json(arena, plush_data_find(item, key)));
 }
 
-static void print_name(PlushArena *arena, const PlushData *item) { printf("%s", plush_data_json(arena, plush_data_find(item, "name"))); }
+static void print_name(PlushArena *arena, const PlushData *item)
+{
+    printf("%s", plush_data_json(arena, plush_data_find(item, "name")));
+}
 
 static void print_param(PlushArena *arena, const PlushData *param, bool in_template);
 
@@ -126,7 +131,8 @@ static void print_type(PlushArena *arena, const PlushData *type)
     for (size_t i = 0; i < inputs->count; i++) {
         printf(", ");
         print_name(arena, &inputs->items[i]);
-        print_json(plush_data_find(&inputs->items[i], "many") ? ": {'type': ['string', 'array', 'object', 'null']" : ": {'type': ['string', 'null']");
+        print_json(plush_data_find(&inputs->items[i], "many") ? ": {'type': ['string', 'array', 'object', 'null']"
+                                                              : ": {'type': ['string', 'null']");
         print_field(arena, &inputs->items[i], "doc", "description");
         printf("}");
     }
