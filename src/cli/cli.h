@@ -33,12 +33,6 @@ bool cli_parse(Call *call, const Command *command, char **words, size_t count);
 // Lists a command's own flags or, with NULL, the shared ones.
 void cli_print_flags(FILE *stream, const Command *command);
 
-// The commands that read graphs and cook nothing.
-PlushStatus command_check(const Call *call);
-PlushStatus command_nodes(const Call *call);
-PlushStatus command_schema(const Call *call);
-PlushStatus command_graph(const Call *call);
-PlushStatus command_overrides(const Call *call);
 // One line of text as it is; anything else as JSON.
 const char *cli_data_text(PlushArena *arena, const PlushData *data);
 
