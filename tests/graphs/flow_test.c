@@ -62,24 +62,25 @@ static void timeshift_reads_other_frames(void **state)
 static void solver_feeds_back(void **state)
 {
     (void)state;
-    const char *nodes = BASE "  sum:\n"
-                             "    type: solver\n"
-                             "    in: rising\n"
-                             "    nodes:\n"
-                             "      add: {type: wrangle, in: input.previous, inputs: {now: input.in},\n"
-                             "            code: 'P.y = P.y + now:point(\"P\", index).y'}\n"
-                             "    output: add\n"
-                             "  fine:\n"
-                             "    type: solver\n"
-                             "    in: a\n"
-                             "    start: 3\n"
-                             "    substeps: 4\n"
-                             "    nodes: {up: {type: transform, in: input.previous, translate: [0, $iteration, 0]}}\n"
-                             "    output: up\n"
-                             "  trail:\n"
-                             "    type: solver\n"
-                             "    nodes: {emit: {type: wrangle, in: input.previous, over: once, code: add_point(vec(frame))}}\n"
-                             "    output: emit\n";
+    const char *nodes =
+        BASE "  sum:\n"
+             "    type: solver\n"
+             "    in: rising\n"
+             "    nodes:\n"
+             "      add: {type: wrangle, in: input.previous, inputs: {now: input.in},\n"
+             "            code: 'P.y = P.y + now:point(\"P\", index).y'}\n"
+             "    output: add\n"
+             "  fine:\n"
+             "    type: solver\n"
+             "    in: a\n"
+             "    start: 3\n"
+             "    substeps: 4\n"
+             "    nodes: {up: {type: transform, in: input.previous, translate: [0, $iteration, 0]}}\n"
+             "    output: up\n"
+             "  trail:\n"
+             "    type: solver\n"
+             "    nodes: {emit: {type: wrangle, in: input.previous, over: once, code: add_point(vec(frame))}}\n"
+             "    output: emit\n";
     assert_string_equal(outline(nodes, "sum", 1), "/grid 4 1;");
     assert_string_equal(outline(nodes, "sum", 10), "/grid 4 55;");
     assert_string_equal(outline(nodes, "fine", 2), "/grid 4 0;");
@@ -90,18 +91,19 @@ static void solver_feeds_back(void **state)
 static void foreach_visits_parts_and_pieces(void **state)
 {
     (void)state;
-    const char *nodes = BASE "  two: {type: merge, in: [a, rising]}\n"
-                             "  strip: {type: grid, rows: 2, columns: 13}\n"
-                             "  cut: {type: wrangle, in: strip, over: face, code: 'piece = index // 4 tag = \"t\" .. 11 - index'}\n"
-                             "  parts:\n"
-                             "    type: foreach\n"
-                             "    in: two\n"
-                             "    nodes: &lift {up: {type: transform, in: input.in, translate: [0, $(10 * iteration), 0]}}\n"
-                             "    output: up\n"
-                             "  pieces: {type: foreach, in: cut, by: piece, join: false, nodes: *lift, output: up}\n"
-                             "  tags: {type: foreach, in: cut, by: tag, nodes: *lift, output: up}\n"
-                             "  order: {type: wrangle, in: tags, over: face, code: 'assert(tag == \"t\" .. round(P.y / 10))'}\n"
-                             "  wrong: {type: foreach, in: two, by: piece, nodes: *lift, output: up}\n";
+    const char *nodes =
+        BASE "  two: {type: merge, in: [a, rising]}\n"
+             "  strip: {type: grid, rows: 2, columns: 13}\n"
+             "  cut: {type: wrangle, in: strip, over: face, code: 'piece = index // 4 tag = \"t\" .. 11 - index'}\n"
+             "  parts:\n"
+             "    type: foreach\n"
+             "    in: two\n"
+             "    nodes: &lift {up: {type: transform, in: input.in, translate: [0, $(10 * iteration), 0]}}\n"
+             "    output: up\n"
+             "  pieces: {type: foreach, in: cut, by: piece, join: false, nodes: *lift, output: up}\n"
+             "  tags: {type: foreach, in: cut, by: tag, nodes: *lift, output: up}\n"
+             "  order: {type: wrangle, in: tags, over: face, code: 'assert(tag == \"t\" .. round(P.y / 10))'}\n"
+             "  wrong: {type: foreach, in: two, by: piece, nodes: *lift, output: up}\n";
     assert_string_equal(outline(nodes, "parts", 2), "/grid 4 0;/grid_2 4 12;");
     assert_string_equal(outline(nodes, "pieces", 1), "/grid 10 0;/grid_2 10 10;/grid_3 10 20;");
     assert_string_equal(outline(nodes, "order", 1), "/grid 48 0;");
@@ -111,8 +113,8 @@ static void foreach_visits_parts_and_pieces(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(merge_keeps_names_apart), TEST(switch_cooks_only_its_choice), TEST(timeshift_reads_other_frames),
-        TEST(solver_feeds_back), TEST(foreach_visits_parts_and_pieces),
+        TEST(merge_keeps_names_apart), TEST(switch_cooks_only_its_choice),    TEST(timeshift_reads_other_frames),
+        TEST(solver_feeds_back),       TEST(foreach_visits_parts_and_pieces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

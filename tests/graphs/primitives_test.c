@@ -2,7 +2,6 @@
 
 #include "tests/support/support.h"
 
-
 #include "geo/adjacency.h"
 #include "geo/affine.h"
 #include "tests/support/shapes.h"
@@ -31,7 +30,8 @@ static void solids_are_closed_and_face_outwards(void **state)
     assert_solid(part_of("{type: box, size: [1, 2, 3]}"), 22, 6, 1e-6);
     assert_solid(part_of("{type: sphere, radius: 2, rows: 80, columns: 160, st: true}"), 16 * PI, 32 * PI / 3, 1e-3);
     assert_solid(part_of("{type: sphere, rows: 3, columns: 4}"), 4 * sqrt(3), 4.0 / 3, 1e-6);
-    assert_solid(part_of("{type: tube, radius: 6, taper: 0.5, height: 4, columns: 200, caps: true}"), 90 * PI, 84 * PI, 1e-3);
+    assert_solid(part_of("{type: tube, radius: 6, taper: 0.5, height: 4, columns: 200, caps: true}"), 90 * PI, 84 * PI,
+                 1e-3);
 }
 
 static void a_grid_is_flat_and_centred(void **state)
@@ -54,18 +54,24 @@ static void a_grid_is_flat_and_centred(void **state)
 static void absurd_counts_are_refused(void **state)
 {
     (void)state;
-    const char *nodes[] = {"{type: grid, rows: 1000000, columns: 1000000}", "{type: sphere, rows: 65536, columns: 65536}",
-                           "{type: tube, rows: 99999999, columns: 99999999}", "{type: line, points: 2000000000}",
-                           "{type: grid, rows: 1}", "{type: scatter, in: b, count: 1e12}"};
+    const char *nodes[] = {"{type: grid, rows: 1000000, columns: 1000000}",
+                           "{type: sphere, rows: 65536, columns: 65536}",
+                           "{type: tube, rows: 99999999, columns: 99999999}",
+                           "{type: line, points: 2000000000}",
+                           "{type: grid, rows: 1}",
+                           "{type: scatter, in: b, count: 1e12}"};
     for (size_t i = 0; i < sizeof nodes / sizeof *nodes; i++)
-        assert_contains(test_cook_error(plush_format(test_arena(), "nodes:\n  b: {type: box}\n  n: %s\n", nodes[i]), "n", 1), ":4:");
+        assert_contains(
+            test_cook_error(plush_format(test_arena(), "nodes:\n  b: {type: box}\n  n: %s\n", nodes[i]), "n", 1),
+            ":4:");
 }
 
-static const char MOVES[] = "nodes:\n"
-                            "  ball: {type: sphere, rows: 9, columns: 11, st: true}\n"
-                            "  marked: {type: wrangle, in: ball, types: {home: position}, code: N = P v = P Cd = P home = P}\n"
-                            "  moved: {type: transform, in: marked, scale: [2, 1, -1], rotate: [90, 0, 90],\n"
-                            "          translate: [5000, 2, 3], pivot: [0, 1, 0]}\n";
+static const char MOVES[] =
+    "nodes:\n"
+    "  ball: {type: sphere, rows: 9, columns: 11, st: true}\n"
+    "  marked: {type: wrangle, in: ball, types: {home: position}, code: N = P v = P Cd = P home = P}\n"
+    "  moved: {type: transform, in: marked, scale: [2, 1, -1], rotate: [90, 0, 90],\n"
+    "          translate: [5000, 2, 3], pivot: [0, 1, 0]}\n";
 
 static void transform_scales_then_turns_then_moves(void **state)
 {
@@ -98,24 +104,24 @@ static void every_vector_level_moves_points_alike(void **state)
         for (size_t count = 0; count <= MOST; count++) {
             SIMD_CALL(affine_kernel)(&axes, (Vec3){0, 1, 0}, from, to, count);
             for (size_t i = 0; i < count; i++)
-                assert_memory_equal(&to[i], (Vec3[]){vec3_add(mat3_apply(axes, from[i]), (Vec3){0, 1, 0})}, sizeof(Vec3));
+                assert_memory_equal(&to[i], (Vec3[]){vec3_add(mat3_apply(axes, from[i]), (Vec3){0, 1, 0})},
+                                    sizeof(Vec3));
         }
     }
 }
 
-static const char SCATTERS[] =
-    "nodes:\n"
-    "  sheet: {type: grid, size: [2, 2], rows: 4, columns: 3, st: true}\n"
-    "  painted: {type: wrangle, in: sheet, code: 'thick = P.x + 1'}\n"
-    "  even: {type: scatter, in: painted, count: 4000}\n"
-    "  other: {type: scatter, in: painted, count: 4000, seed: 1}\n"
-    "  sloped: {type: scatter, in: painted, count: 4000, density: {attribute: thick}}\n"
-    "  bent: {type: wrangle, in: painted, code: 'P.y = 9 * max(P.x, 0)'}\n"
-    "  stuck: {type: scatter, in: bent, rest: painted, count: 4000}\n"
-    "  ball: {type: sphere}\n"
-    "  filled: {type: scatter, in: ball, count: 4000, inside: true}\n"
-    "  hollow: {type: scatter, in: sheet, inside: true}\n"
-    "  bare: {type: scatter, in: sheet, density: 0}\n";
+static const char SCATTERS[] = "nodes:\n"
+                               "  sheet: {type: grid, size: [2, 2], rows: 4, columns: 3, st: true}\n"
+                               "  painted: {type: wrangle, in: sheet, code: 'thick = P.x + 1'}\n"
+                               "  even: {type: scatter, in: painted, count: 4000}\n"
+                               "  other: {type: scatter, in: painted, count: 4000, seed: 1}\n"
+                               "  sloped: {type: scatter, in: painted, count: 4000, density: {attribute: thick}}\n"
+                               "  bent: {type: wrangle, in: painted, code: 'P.y = 9 * max(P.x, 0)'}\n"
+                               "  stuck: {type: scatter, in: bent, rest: painted, count: 4000}\n"
+                               "  ball: {type: sphere}\n"
+                               "  filled: {type: scatter, in: ball, count: 4000, inside: true}\n"
+                               "  hollow: {type: scatter, in: sheet, inside: true}\n"
+                               "  bare: {type: scatter, in: sheet, density: 0}\n";
 
 static void scatter_follows_area_and_density(void **state)
 {
@@ -158,9 +164,13 @@ static void scatter_fills_a_solid_evenly(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(solids_are_closed_and_face_outwards), TEST(a_grid_is_flat_and_centred), TEST(absurd_counts_are_refused),
-        TEST(transform_scales_then_turns_then_moves), TEST(every_vector_level_moves_points_alike),
-        TEST(scatter_follows_area_and_density), TEST(scatter_fills_a_solid_evenly),
+        TEST(solids_are_closed_and_face_outwards),
+        TEST(a_grid_is_flat_and_centred),
+        TEST(absurd_counts_are_refused),
+        TEST(transform_scales_then_turns_then_moves),
+        TEST(every_vector_level_moves_points_alike),
+        TEST(scatter_follows_area_and_density),
+        TEST(scatter_fills_a_solid_evenly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,20 +5,22 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const char SHOT[] = "plush: 1\n"
-                           "frames: 1-6\n"
-                           "params: {lift: 0.0, wind: [0, 0, 0], side: 5}\n"
-                           "nodes:\n"
-                           "  sheet: {type: grid, rows: $side, columns: $side}\n"
-                           "  pinned: {type: wrangle, in: sheet, code: 'pin = P.z < -0.4'}\n"
-                           "  solve: {type: cloth_solve, in: pinned, wind: $wind}\n"
-                           "  post: {type: wrangle, in: solve, with: {lift: $lift}, code: 'assert(lift < 9, \"too high\") P.y = P.y + lift'}\n"
-                           "  save: {type: write, in: post, file: cloth.$F4.obj}\n";
+static const char SHOT[] =
+    "plush: 1\n"
+    "frames: 1-6\n"
+    "params: {lift: 0.0, wind: [0, 0, 0], side: 5}\n"
+    "nodes:\n"
+    "  sheet: {type: grid, rows: $side, columns: $side}\n"
+    "  pinned: {type: wrangle, in: sheet, code: 'pin = P.z < -0.4'}\n"
+    "  solve: {type: cloth_solve, in: pinned, wind: $wind}\n"
+    "  post: {type: wrangle, in: solve, with: {lift: $lift}, code: 'assert(lift < 9, \"too high\") P.y = P.y + lift'}\n"
+    "  save: {type: write, in: post, file: cloth.$F4.obj}\n";
 
 static TestRun run_script(const char *body)
 {
     test_write("shot.yaml", SHOT);
-    test_write("s.lua", plush_format(test_arena(), "local plush = require 'plush' local shot = plush.load 'shot.yaml'\n%s", body));
+    test_write("s.lua", plush_format(test_arena(),
+                                     "local plush = require 'plush' local shot = plush.load 'shot.yaml'\n%s", body));
     return test_plush("script", "s.lua", "one", "--two");
 }
 
@@ -56,22 +58,23 @@ static void variants_are_made_in_every_way(void **state)
     (void)state;
     test_write("layer.yaml", "plush: 1\nparams: {side: 7}\n");
     test_write("beside.lua", "return 42");
-    expect(run_script("local function points(graph) return #graph:read 'sheet' end\n"
-                      "assert(arg[0] == 's.lua' and arg[2] == '--two' and ... == 'one' and require 'beside' == 42)\n"
-                      "assert(shot.first == 1 and shot.last == 6 and shot.fps == 24 and points(shot:with {}) == 25)\n"
-                      "assert(points(shot:with 'layer.yaml') == 49 and points(shot:set {['sheet.rows'] = 2, side = 3}) == 6)\n"
-                      "assert(points(shot:with {overrides = {sheet = {set = {rows = 3}}}}) == 15 and points(shot) == 25)\n"
-                      "assert(points(plush.load('shot.yaml', {set = {side = 4, wind = {1, 0, 0}}})) == 16)\n"
-                      "local keyed = shot:set {['sheet.size'] = {keys = {{2, 2}, {4, 4}}}}\n"
-                      "assert(keyed:read('sheet', 2)[1][1] == -2)\n"
-                      "assert(shot:read('pinned', 1, 'pin', 'grid')[1] == 1)\n"
-                      "assert(shot:inspect('sheet').digest ~= keyed:inspect('sheet').digest)\n"
-                      "local dry = shot:run {dry = true}\n"
-                      "assert(dry.ok and #dry.files == 0 and #shot:run {frames = '2-3'}.files == 2)\n"
-                      "assert(plush.json(shot:run {nodes = 'sheet', frames = 1}):find '\"path\": \"sheet\"')\n"
-                      "for _, variant in ipairs(shot:wedge {side = {2, 3}, ['solve.substeps'] = {8, 9}}) do\n"
-                      "  io.write(variant.label, ';')\n"
-                      "end"),
+    expect(run_script(
+               "local function points(graph) return #graph:read 'sheet' end\n"
+               "assert(arg[0] == 's.lua' and arg[2] == '--two' and ... == 'one' and require 'beside' == 42)\n"
+               "assert(shot.first == 1 and shot.last == 6 and shot.fps == 24 and points(shot:with {}) == 25)\n"
+               "assert(points(shot:with 'layer.yaml') == 49 and points(shot:set {['sheet.rows'] = 2, side = 3}) == 6)\n"
+               "assert(points(shot:with {overrides = {sheet = {set = {rows = 3}}}}) == 15 and points(shot) == 25)\n"
+               "assert(points(plush.load('shot.yaml', {set = {side = 4, wind = {1, 0, 0}}})) == 16)\n"
+               "local keyed = shot:set {['sheet.size'] = {keys = {{2, 2}, {4, 4}}}}\n"
+               "assert(keyed:read('sheet', 2)[1][1] == -2)\n"
+               "assert(shot:read('pinned', 1, 'pin', 'grid')[1] == 1)\n"
+               "assert(shot:inspect('sheet').digest ~= keyed:inspect('sheet').digest)\n"
+               "local dry = shot:run {dry = true}\n"
+               "assert(dry.ok and #dry.files == 0 and #shot:run {frames = '2-3'}.files == 2)\n"
+               "assert(plush.json(shot:run {nodes = 'sheet', frames = 1}):find '\"path\": \"sheet\"')\n"
+               "for _, variant in ipairs(shot:wedge {side = {2, 3}, ['solve.substeps'] = {8, 9}}) do\n"
+               "  io.write(variant.label, ';')\n"
+               "end"),
            0, "side=2 solve.substeps=8;side=2 solve.substeps=9;side=3 solve.substeps=8;side=3 solve.substeps=9;");
 }
 
@@ -119,8 +122,9 @@ static void the_wind_wedge_ranks_and_draws(void **state)
 {
     (void)state;
     test_write("shot.yaml", SHOT);
-    TestRun run = test_plush("script", test_project_path("scripts/wind_wedge.lua"), "shot.yaml", "param=wind", "cloth=post",
-                             "show=post", "speeds=0.5,6", "direction=0,1,0", "billow=1", "size=32", "pictures=2", "side=4");
+    TestRun run =
+        test_plush("script", test_project_path("scripts/wind_wedge.lua"), "shot.yaml", "param=wind", "cloth=post",
+                   "show=post", "speeds=0.5,6", "direction=0,1,0", "billow=1", "size=32", "pictures=2", "side=4");
     expect(run, 0, "wind_wedge.png");
     // No wind here reaches that billow, so the strongest comes nearest.
     assert_contains(run.output, "jitter cm\n       6 ");
@@ -148,8 +152,12 @@ static void a_shot_list_keeps_failures_apart(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_wedge_after_the_simulation_simulates_once), TEST(variants_are_made_in_every_way), TEST(failures_set_the_status),
-        TEST(tables_read_as_people_save_them), TEST(ctrl_c_stops_a_script), TEST(the_wind_wedge_ranks_and_draws),
+        TEST(a_wedge_after_the_simulation_simulates_once),
+        TEST(variants_are_made_in_every_way),
+        TEST(failures_set_the_status),
+        TEST(tables_read_as_people_save_them),
+        TEST(ctrl_c_stops_a_script),
+        TEST(the_wind_wedge_ranks_and_draws),
         TEST(a_shot_list_keeps_failures_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

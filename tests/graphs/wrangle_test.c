@@ -11,19 +11,20 @@
 static void a_wall_is_laid_in_staggered_courses(void **state)
 {
     (void)state;
-    const char *nodes = "params: {courses: 3}\n"
-                        "nodes:\n"
-                        "  wall:\n"
-                        "    type: wrangle\n"
-                        "    with: {across: 4, courses: $courses, brick: [0.2, 0.05], mortar: [0.01, 0.02]}\n"
-                        "    code: |\n"
-                        "      local pitch = brick + mortar\n"
-                        "      for course = 0, courses - 1 do\n"
-                        "        for place = 0, across - 1 do\n"
-                        "          local centre = brick / 2 + pitch * vec(place, course) + vec(course % 2 * brick.x / 2, 0)\n"
-                        "          set_point('name', add_point(vec(centre, 0)), ('brick_%d_%d'):format(course, place))\n"
-                        "        end\n"
-                        "      end\n";
+    const char *nodes =
+        "params: {courses: 3}\n"
+        "nodes:\n"
+        "  wall:\n"
+        "    type: wrangle\n"
+        "    with: {across: 4, courses: $courses, brick: [0.2, 0.05], mortar: [0.01, 0.02]}\n"
+        "    code: |\n"
+        "      local pitch = brick + mortar\n"
+        "      for course = 0, courses - 1 do\n"
+        "        for place = 0, across - 1 do\n"
+        "          local centre = brick / 2 + pitch * vec(place, course) + vec(course % 2 * brick.x / 2, 0)\n"
+        "          set_point('name', add_point(vec(centre, 0)), ('brick_%d_%d'):format(course, place))\n"
+        "        end\n"
+        "      end\n";
     const PlushPart *wall = test_cook(nodes, "wall", 1)->parts;
     assert_int_equal(wall->point_count, 12);
     assert_near(vec3_distance(wall->points[6], (Vec3){0.62F, 0.095F, 0}), 0, 1e-6);
@@ -34,23 +35,25 @@ static void a_wall_is_laid_in_staggered_courses(void **state)
 static void bonds_break_where_the_nearest_piece_is_pushed_too_hard(void **state)
 {
     (void)state;
-    const char *nodes = "nodes:\n"
-                        "  pieces: {type: wrangle, code: 'for i = 0, 4 do add_point({i, 0, 0}, {force = {0, 3 * i, 4 * i}}) end'}\n"
-                        "  bonds:\n"
-                        "    type: wrangle\n"
-                        "    code: for i = 0, 4 do add_curve({{i + 0.1, 0, 0}, {i, 1, 0}}, {strength = i == 3 and 9 or 4}) end\n"
-                        "  tested:\n"
-                        "    type: wrangle\n"
-                        "    in: bonds\n"
-                        "    inputs: {pieces: pieces}\n"
-                        "    over: curve\n"
-                        "    with: {threshold: 2}\n"
-                        "    code: |\n"
-                        "      strain = length(pieces:point('force', pieces:nearest(P)))\n"
-                        "      broken = strain > threshold * strength\n"
-                        "  left: {type: wrangle, in: tested, over: curve, group: broken, code: remove()}\n";
+    const char *nodes =
+        "nodes:\n"
+        "  pieces: {type: wrangle, code: 'for i = 0, 4 do add_point({i, 0, 0}, {force = {0, 3 * i, 4 * i}}) end'}\n"
+        "  bonds:\n"
+        "    type: wrangle\n"
+        "    code: for i = 0, 4 do add_curve({{i + 0.1, 0, 0}, {i, 1, 0}}, {strength = i == 3 and 9 or 4}) end\n"
+        "  tested:\n"
+        "    type: wrangle\n"
+        "    in: bonds\n"
+        "    inputs: {pieces: pieces}\n"
+        "    over: curve\n"
+        "    with: {threshold: 2}\n"
+        "    code: |\n"
+        "      strain = length(pieces:point('force', pieces:nearest(P)))\n"
+        "      broken = strain > threshold * strength\n"
+        "  left: {type: wrangle, in: tested, over: curve, group: broken, code: remove()}\n";
     const PlushPart *tested = test_cook(nodes, "tested", 1)->parts;
-    assert_memory_equal(plush_part_items(tested, "broken", PLUSH_ON_FACE, PLUSH_TYPE_BOOL), ((uint8_t[]){0, 0, 1, 0, 1}), 5);
+    assert_memory_equal(plush_part_items(tested, "broken", PLUSH_ON_FACE, PLUSH_TYPE_BOOL),
+                        ((uint8_t[]){0, 0, 1, 0, 1}), 5);
     assert_int_equal(test_cook(nodes, "left", 1)->parts->face_count, 3);
 }
 
@@ -58,32 +61,33 @@ static void bonds_break_where_the_nearest_piece_is_pushed_too_hard(void **state)
 static void debris_is_released_for_good_and_then_ages(void **state)
 {
     (void)state;
-    const char *nodes = "frames: 1-10\n"
-                        "fps: 10\n"
-                        "nodes:\n"
-                        "  pairs:\n"
-                        "    type: wrangle\n"
-                        "    types: {partner: int}\n"
-                        "    code: for i = 0, 3 do add_point(vec(i // 2), {partner = i ~ 1, loose = false, age = 0}) end\n"
-                        "  moving:\n"
-                        "    type: wrangle\n"
-                        "    in: pairs\n"
-                        "    with: {drift: {keys: {1: 0, 5: 0.4, 9: 0}}}\n"
-                        "    code: if index == 1 then P.x = drift end\n"
-                        "  debris:\n"
-                        "    type: solver\n"
-                        "    in: moving\n"
-                        "    nodes:\n"
-                        "      watch:\n"
-                        "        type: wrangle\n"
-                        "        in: input.in\n"
-                        "        inputs: {before: input.previous}\n"
-                        "        with: {reach: 0.25}\n"
-                        "        code: |\n"
-                        "          local was_loose = before:point('loose', index)\n"
-                        "          age = was_loose and before:point('age', index) + dt or 0\n"
-                        "          loose = was_loose or distance(P, geo:point('P', partner)) > reach\n"
-                        "    output: watch\n";
+    const char *nodes =
+        "frames: 1-10\n"
+        "fps: 10\n"
+        "nodes:\n"
+        "  pairs:\n"
+        "    type: wrangle\n"
+        "    types: {partner: int}\n"
+        "    code: for i = 0, 3 do add_point(vec(i // 2), {partner = i ~ 1, loose = false, age = 0}) end\n"
+        "  moving:\n"
+        "    type: wrangle\n"
+        "    in: pairs\n"
+        "    with: {drift: {keys: {1: 0, 5: 0.4, 9: 0}}}\n"
+        "    code: if index == 1 then P.x = drift end\n"
+        "  debris:\n"
+        "    type: solver\n"
+        "    in: moving\n"
+        "    nodes:\n"
+        "      watch:\n"
+        "        type: wrangle\n"
+        "        in: input.in\n"
+        "        inputs: {before: input.previous}\n"
+        "        with: {reach: 0.25}\n"
+        "        code: |\n"
+        "          local was_loose = before:point('loose', index)\n"
+        "          age = was_loose and before:point('age', index) + dt or 0\n"
+        "          loose = was_loose or distance(P, geo:point('P', partner)) > reach\n"
+        "    output: watch\n";
     for (int frame = 3; frame <= 10; frame++) {
         const PlushPart *debris = test_cook(nodes, "debris", frame)->parts;
         const float *ages = plush_part_items(debris, "age", PLUSH_ON_POINT, PLUSH_TYPE_FLOAT);
@@ -170,9 +174,13 @@ static void ctrl_c_stops_runaway_code(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_wall_is_laid_in_staggered_courses), TEST(bonds_break_where_the_nearest_piece_is_pushed_too_hard),
-        TEST(debris_is_released_for_good_and_then_ages), TEST(volumes_are_sampled), TEST(code_cooks_once_unless_it_reads_the_frame),
-        TEST(errors_show_the_line_of_the_file), TEST(ctrl_c_stops_runaway_code),
+        TEST(a_wall_is_laid_in_staggered_courses),
+        TEST(bonds_break_where_the_nearest_piece_is_pushed_too_hard),
+        TEST(debris_is_released_for_good_and_then_ages),
+        TEST(volumes_are_sampled),
+        TEST(code_cooks_once_unless_it_reads_the_frame),
+        TEST(errors_show_the_line_of_the_file),
+        TEST(ctrl_c_stops_runaway_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
