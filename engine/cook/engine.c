@@ -40,6 +40,7 @@ void plush_engine_destroy(PlushEngine *engine)
 }
 
 void plush_engine_interrupt(PlushEngine *engine) { pool_interrupt(engine->pool); }
+bool plush_engine_interrupted(const PlushEngine *engine) { return pool_interrupted(engine->pool); }
 
 const PlushReport *plush_run(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs, size_t count)
 {

@@ -41,6 +41,7 @@ static int adopt(lua_State *lua, PlushGraph **holder, PlushGraph *graph)
         return luaL_error(lua, "out of memory: cannot load the graph");
     if (plush_graph_status(graph) != PLUSH_OK)
         return script_raise(lua, plush_graph_status(graph), plush_graph_messages(graph));
+    script_poll(lua);
     // The collector sees only a pointer, and would let dropped variants pile up.
     lua_gc(lua, LUA_GCSTEP, GRAPH_KILOBYTES + (int)(graph->node_count / NODES_IN_A_KILOBYTE));
     return 1;
@@ -149,7 +150,9 @@ int module_load(lua_State *lua)
 
     PlushGraph **holder = push_holder(lua);
     adopt(lua, holder, plush_graph_load(path, &options));
-    fputs(plush_graph_messages(*holder), stderr);
+    Script *script = script_of(lua);
+    if (!string_equal(script->warnings, plush_graph_messages(*holder))) // Each row of a table would repeat them.
+        fputs(script->warnings = string_copy(script->arena, plush_graph_messages(*holder)), stderr);
     return 1;
 }
 
@@ -205,7 +208,7 @@ static int method_wedge(lua_State *lua)
             luaL_error(lua, "the wedge has more than %d variants", MOST_VARIANTS);
     }
     lua_createtable(lua, (int)count, 0);
-    for (size_t variant = 0; variant < count && !script_of(lua)->interrupted; variant++) {
+    for (size_t variant = 0; variant < count; variant++) {
         PlushData values = PLUSH_DATA_EMPTY_RECORD;
         for (size_t i = 0, period = count; i < axes.count; i++) {
             const PlushData *axis = &axes.items[i];

@@ -4,18 +4,18 @@
 #include "plush/script.h"
 
 #include <lauxlib.h>
-#include <signal.h>
 
-struct PlushScript {
+typedef struct {
     PlushArena *arena;
+    const char *path;
     PlushScriptOptions options;
-    lua_State *lua;
-    volatile sig_atomic_t interrupted;
-    PlushStatus status; // That goes with `raised`.
-    int raised;         // In the registry: the last of plush's own messages to be raised.
-};
+    bool compiled;
+    PlushStatus status;   // That goes with `raised`.
+    int raised;           // In the registry: the last of plush's own messages to be raised.
+    const char *warnings; // The last to be printed.
+} Script;
 
-static inline PlushScript *script_of(lua_State *lua) { return *(PlushScript **)lua_getextraspace(lua); }
+static inline Script *script_of(lua_State *lua) { return *(Script **)lua_getextraspace(lua); }
 
 // Pushes an object that owns a new arena, until it is closed or collected.
 PlushArena *script_push_arena(lua_State *lua);
@@ -23,6 +23,8 @@ PlushArena *script_push_arena(lua_State *lua);
 PlushArena *script_scratch(lua_State *lua);
 // Raises messages that are ready to print. If they end the script, it ends with this status.
 int script_raise(lua_State *lua, PlushStatus status, const char *messages);
+// If the engine has been interrupted, raises an error that no pcall can carry on past.
+void script_poll(lua_State *lua);
 // The table at `index` as a record whose keys are all among `known`. Nil is an empty one.
 PlushData script_options(lua_State *lua, int index, PlushArena *arena, const char *const *known);
 

@@ -70,6 +70,7 @@ static int walk(lua_State *lua)
 
 void report_push(lua_State *lua, const PlushReport *report)
 {
+    script_poll(lua);
     size_t cooked = 0, reused = 0;
     for (size_t i = 0; i < report->node_count; i++) {
         cooked += report->nodes[i].cooked;

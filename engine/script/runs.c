@@ -139,6 +139,7 @@ static const PlushValue *evaluate(lua_State *lua, PlushArena *arena)
     PlushReport report;
     const PlushValue *value =
         plush_evaluate(arena, script_of(lua)->options.engine, graph, luaL_checkstring(lua, 2), frame, &report);
+    script_poll(lua);
     if (!value)
         script_raise(lua, report.status, report.messages);
     return value;

@@ -41,7 +41,7 @@ PlushArena *script_scratch(lua_State *lua)
 
 int script_raise(lua_State *lua, PlushStatus status, const char *messages)
 {
-    PlushScript *script = script_of(lua);
+    Script *script = script_of(lua);
     size_t size = strlen(messages);
     lua_pushlstring(lua, messages, size - (size && messages[size - 1] == '\n'));
     lua_Debug caller;
@@ -53,6 +53,21 @@ int script_raise(lua_State *lua, PlushStatus status, const char *messages)
     lua_pushvalue(lua, -1);
     lua_rawseti(lua, LUA_REGISTRYINDEX, script->raised);
     return lua_error(lua);
+}
+
+static void stop(lua_State *lua, lua_Debug *place)
+{
+    (void)place;
+    lua_pushliteral(lua, "interrupted");
+    lua_error(lua);
+}
+
+void script_poll(lua_State *lua)
+{
+    if (!plush_engine_interrupted(script_of(lua)->options.engine))
+        return;
+    lua_sethook(lua, stop, LUA_MASKCOUNT, 1);
+    stop(lua, NULL);
 }
 
 PlushData script_options(lua_State *lua, int index, PlushArena *arena, const char *const *known)
@@ -114,41 +129,6 @@ static int open_module(lua_State *lua)
 
 // Running.
 
-static void close_lua(void *lua) { lua_close(lua); }
-
-PlushScript *plush_script_create(PlushArena *arena, const PlushScriptOptions *options)
-{
-    PlushScript *script = PLUSH_NEW(arena, PlushScript, 1);
-    *script = (PlushScript){arena, *options, luaL_newstate()};
-    if (!script->lua)
-        guard_raise("out of memory: cannot start Lua");
-    *(PlushScript **)lua_getextraspace(script->lua) = script;
-    plush_arena_defer(arena, close_lua, script->lua);
-    return script;
-}
-
-// It stays set, so that no pcall can carry on past it.
-static void stop(lua_State *lua, lua_Debug *place)
-{
-    (void)place;
-    lua_pushliteral(lua, "interrupted");
-    lua_error(lua);
-}
-
-void plush_script_interrupt(PlushScript *script)
-{
-    script->interrupted = true;
-    plush_engine_interrupt(script->options.engine);
-    lua_sethook(script->lua, stop, LUA_MASKCOUNT, 1);
-}
-
-typedef struct {
-    const char *path;
-    const char *const *arguments;
-    size_t count;
-    bool compiled;
-} Launch;
-
 static bool is_own_message(lua_State *lua, int index)
 {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, script_of(lua)->raised);
@@ -180,42 +160,55 @@ static void prepare_require(lua_State *lua, const char *folder)
 
 static int launch_script(lua_State *lua)
 {
-    PlushScript *script = script_of(lua);
-    Launch *launch = lua_touserdata(lua, 1);
+    Script *script = script_of(lua);
+    const PlushScriptOptions *options = &script->options;
     lua_pushboolean(lua, false);
     script->raised = luaL_ref(lua, LUA_REGISTRYINDEX);
     luaL_openlibs(lua);
-    prepare_require(lua, path_folder(script->arena, path_absolute(script->arena, launch->path)));
+    prepare_require(lua, path_folder(script->arena, path_absolute(script->arena, script->path)));
     lua_newtable(lua);
-    for (size_t i = 0; i <= launch->count; i++) {
-        lua_pushstring(lua, i ? launch->arguments[i - 1] : launch->path);
+    for (size_t i = 0; i <= options->argument_count; i++) {
+        lua_pushstring(lua, i ? options->arguments[i - 1] : script->path);
         lua_rawseti(lua, -2, (lua_Integer)i);
     }
     lua_setglobal(lua, "arg");
 
     lua_settop(lua, 0);
     lua_pushcfunction(lua, add_traceback);
-    if (luaL_loadfilex(lua, launch->path, "t") != LUA_OK)
+    if (luaL_loadfilex(lua, script->path, "t") != LUA_OK)
         return lua_error(lua);
-    launch->compiled = true;
-    luaL_checkstack(lua, (int)launch->count, "too many arguments");
-    for (size_t i = 0; i < launch->count; i++)
-        lua_pushstring(lua, launch->arguments[i]);
-    return lua_pcall(lua, (int)launch->count, 1, 1) == LUA_OK ? 1 : lua_error(lua);
+    script->compiled = true;
+    luaL_checkstack(lua, (int)options->argument_count, "too many arguments");
+    for (size_t i = 0; i < options->argument_count; i++)
+        lua_pushstring(lua, options->arguments[i]);
+    return lua_pcall(lua, (int)options->argument_count, 1, 1) == LUA_OK ? 1 : lua_error(lua);
 }
 
-PlushStatus plush_script_run(PlushScript *script, const char *path, const char *const *arguments, size_t count,
+static void close_lua(void *lua) { lua_close(lua); }
+
+PlushStatus plush_script_run(PlushArena *arena, const char *path, const PlushScriptOptions *options,
                              const char **message)
 {
-    lua_State *lua = script->lua;
-    Launch launch = {path, arguments, count};
-    lua_pushcfunction(lua, launch_script);
-    lua_pushlightuserdata(lua, &launch);
+    PlushArena *own_arena = plush_arena_create(arena);
+    Script *script = PLUSH_NEW(own_arena, Script, 1);
+    *script = (Script){own_arena, path, *options, .warnings = ""};
+    lua_State *lua = luaL_newstate();
+    if (!lua)
+        guard_raise("out of memory: cannot start Lua");
+    *(Script **)lua_getextraspace(lua) = script;
+    plush_arena_defer(own_arena, close_lua, lua);
+
+    PlushStatus status;
     *message = "";
-    if (lua_pcall(lua, 1, 1, 0) == LUA_OK && !script->interrupted)
-        return lua_isboolean(lua, -1) && !lua_toboolean(lua, -1) ? PLUSH_FAILED : PLUSH_OK;
-    bool own = !script->interrupted && is_own_message(lua, lua_gettop(lua));
-    const char *cause = script->interrupted ? "interrupted" : lua_tostring(lua, -1);
-    *message = plush_format(script->arena, "%s%s\n", own ? "" : "plush: error: ", cause);
-    return own ? script->status : launch.compiled ? PLUSH_FAILED : PLUSH_WRONG;
+    lua_pushcfunction(lua, launch_script);
+    if (lua_pcall(lua, 0, 1, 0) == LUA_OK) {
+        status = lua_isboolean(lua, -1) && !lua_toboolean(lua, -1) ? PLUSH_FAILED : PLUSH_OK;
+    } else {
+        bool own = is_own_message(lua, lua_gettop(lua));
+        status = own ? script->status : script->compiled ? PLUSH_FAILED : PLUSH_WRONG;
+        const char *cause = plush_engine_interrupted(options->engine) ? "interrupted" : lua_tostring(lua, -1);
+        *message = plush_format(arena, "%s%s\n", own ? "" : "plush: error: ", cause);
+    }
+    plush_arena_destroy(own_arena);
+    return status;
 }

@@ -30,6 +30,7 @@ PLUSH_API PlushEngine *plush_engine_create(const PlushEngineOptions *options, Pl
 PLUSH_API void plush_engine_destroy(PlushEngine *engine);
 // Stops this run and all later ones, keeping what has finished. Safe in a signal handler.
 PLUSH_API void plush_engine_interrupt(PlushEngine *engine);
+PLUSH_API bool plush_engine_interrupted(const PlushEngine *engine);
 
 // All zero but for `graph` is the default.
 typedef struct {

@@ -80,7 +80,7 @@ static void transform_scales_then_turns_then_moves(void **state)
     const Vec3 *normals = plush_part_find(moved, "N")->items, *velocities = plush_part_find(moved, "v")->items;
     for (size_t i = 0; i < ball->point_count; i++) {
         Vec3 p = ball->points[i];
-        Vec3d expected = {5000 - p.z, 3 + 2 * p.x, 2 + p.y};
+        Vec3d expected = {5000.0 - p.z, 3 + 2 * p.x, 2 + p.y};
         assert_near(vec3d_length(vec3d_sub(vec3d_add(moved->origin, vec3d_from(moved->points[i])), expected)), 0, 1e-5);
         assert_near(vec3_distance(velocities[i], (Vec3){-p.z, 2 * p.x, p.y}), 0, 1e-6);
         assert_near(vec3_distance(normals[i], vec3_unit((Vec3){-p.z, p.x / 2, p.y})), 0, 1e-6);

@@ -109,7 +109,9 @@ static void tables_read_as_people_save_them(void **state)
 static void ctrl_c_stops_a_script(void **state)
 {
     (void)state;
-    test_write("s.lua", "io.open('begun', 'w'):close() while true do pcall(function() while true do end end) end");
+    test_write("shot.yaml", SHOT);
+    test_write("s.lua", "local shot = require('plush').load 'shot.yaml' io.open('begun', 'w'):close()\n"
+                        "while true do pcall(shot.run, shot) end");
     int process = test_plush_start(PLUSH_NAMES("script", "s.lua"), "log");
     for (int wait = 0; wait < 2000 && !test_read("begun", NULL); wait++)
         usleep(10000);

@@ -49,6 +49,7 @@ static void bonds_break_where_the_nearest_piece_is_pushed_too_hard(void **state)
         "    with: {threshold: 2}\n"
         "    code: |\n"
         "      strain = length(pieces:point('force', pieces:nearest(P)))\n"
+        "      assert(geo:points(index)[2] == 2 * index + 1)\n"
         "      broken = strain > threshold * strength\n"
         "  left: {type: wrangle, in: tested, over: curve, group: broken, code: remove()}\n";
     const PlushPart *tested = test_cook(nodes, "tested", 1)->parts;

@@ -145,7 +145,8 @@ static int list_points(lua_State *lua)
     const Subject *subject = check_handle(lua)->subject;
     Spot face = locate(lua, subject, PLUSH_ON_FACE, luaL_checknumber(lua, 2));
     const PlushPart *part = &subject->value->parts[face.part];
-    return push_list(lua, subject->starts[PLUSH_ON_POINT][face.part], part->corners, part->starts + face.index);
+    return push_list(lua, subject->starts[PLUSH_ON_POINT][face.part], part->corner_count ? part->corners : NULL,
+                     part->starts + face.index);
 }
 
 static int list_adjacent(lua_State *lua, const Adjacency *(*adjacency_of)(Subject *, size_t), PlushDomain domain)

@@ -296,10 +296,10 @@ static PlushPart after_removals(PlushArena *arena, const Sheet *sheet, PlushPart
     for (int stays = 0; loses_faces && stays < 2; stays++)
         for (size_t face = 0; face < part.face_count; face++)
             for (int32_t k = part.starts[face]; removed[face] != stays && k < part.starts[face + 1]; k++)
-                keep[part.corners ? part.corners[k] : k] = (uint8_t)stays;
+                keep[part.corner_count ? part.corners[k] : k] = (uint8_t)stays;
     for (size_t i = 0; i < part.point_count; i++)
         keep[i] &= i >= first && i < end && !sheet->removed[PLUSH_ON_POINT][i];
-    if (loses_faces && part.corners)
+    if (loses_faces && part.corner_count)
         part = without_faces(arena, &part, removed);
     return memchr(keep, 0, part.point_count) ? part_keep_points(arena, &part, keep) : part;
 }
