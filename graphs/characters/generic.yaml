@@ -9,6 +9,7 @@ params:
   props: {default: '**', doc: 'A pattern for the prims, outside the character, that it may touch.'}
   others: {default: '^**', doc: A pattern for the bodies of other characters.}
   previews: {default: false, doc: Also render a contact sheet.}
+  block: {type: string, default: '', doc: A pattern of the quality measures that fail the shot.}
 nodes:
   skin: {type: read, file: $shot, prims: $root/body/skin}
   volume: {type: read, file: $shot, prims: $root/body/volume, allow_empty: true}
@@ -37,9 +38,16 @@ nodes:
     groom: groom_placed
     props: props
     others: others
+    block: $block
 
   collider: {type: rename, in: fx.collider, to: $root/body/collider}
   solved: {type: rename, in: fx.solved, to: solved}
   result: {type: merge, in: [fx.render, fx.fur, solved, collider]}
   save: {type: write, in: result, file: result.usda, over: $shot}
   sheet: {type: contact_sheet, in: [fx.skin, fx.render, fx.fur, fx.props], file: sheet.png, bypass: $(not previews)}
+  report:
+    type: quality_report
+    findings: fx.findings
+    in: [fx.skin, fx.solved]
+    file: quality.html
+    thumbnails: $(previews and 6 or 0)

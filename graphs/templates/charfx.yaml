@@ -24,6 +24,8 @@ params:
     choices: [basic, advanced]
     default: basic
     doc: '`basic` keeps short fur under the cloth; `advanced` adds inertia, wind and contact between hairs.'
+  block: {type: string, default: '', doc: 'A pattern of the quality measures that fail the shot, such as `escape flips`.'}
+  warn: {type: string, default: '**', doc: A pattern of the quality measures that warn.}
 presets:
   breeze: {wind: [2, 0, 0], fur_solver: advanced}
   windy: {wind: [6, 0, 0], gust: 0.6, fur_solver: advanced}
@@ -63,10 +65,22 @@ nodes:
     wind: $wind
     gust: $gust
     open: true
+  quality:
+    type: quality
+    skin: body.skin
+    solved: cloth.solved
+    render: cloth.render
+    fur: fur
+    sim: input.sim
+    groom: input.groom
+    block: $block
+    warn: $warn
+    open: true
 outputs:
   skin: body.skin
   collider: body.collider
   solved: cloth.solved
-  render: cloth.render
-  fur: fur
+  render: quality.render
+  fur: quality.fur
+  findings: quality.findings
   props: body.props

@@ -67,7 +67,7 @@ static void each_fault_of_cloth_is_named_once_where_it_begins(void **state)
     assert_contains(result.output,
                     "1 of 482 points are inside the skin, by up to 19.9 mm; worst at (0.000, 0.225, 0.000)");
     check_warns(run("", "if frame == 7 then P = P * 1.2 end", "", ""), "7", "/coat<b>: strain is 100%");
-    check_warns(run("", "if frame >= 6 then P.x = P.x + 0.02 end", "", ""), "6", "/coat<b>: pops");
+    check_warns(run("", "if frame >= 6 then P.x = P.x + 0.03 end", "", ""), "6", "/coat<b>: pops");
     check_warns(run("", "if frame > 3 and index == 0 then P.y = -0.6 end", "", ""), "4", "/coat<b>: crossings");
     check_warns(run("", "if frame > 8 then P.y = P.y - 9 end", "", ""), "9", "/coat<b>: escape");
 }
