@@ -1,0 +1,149 @@
+plush: 1
+template:
+  name: rabbit_body
+  version: 1
+  doc: A rabbit in its bind pose, a metre tall and facing +Z, painted with colour, fur maps and weights for its gait.
+params:
+  color: {type: vec3, default: [0.56, 0.31, 0.14], doc: Of the coat.}
+  cream: {type: vec3, default: [0.9, 0.83, 0.7], doc: "Of the muzzle, belly, paws and tail."}
+  pink: {type: vec3, default: [0.85, 0.33, 0.3], doc: Of the nose and the insides of the ears.}
+
+nodes:
+  # The body: strings of balls, melted together.
+  balls:
+    type: wrangle
+    name: /rabbit/skin/body
+    with:
+      limbs: # Each ball is [x, y, z, radius]. What lies off centre is mirrored.
+        trunk: [[0, 0.28, 0.005, 0.118], [0, 0.42, 0, 0.082], [0, 0.54, 0, 0.048]]
+        skull: [[0, 0.665, -0.005, 0.108], [0, 0.645, 0.015, 0.108], [0, 0.618, 0.1, 0.046]]
+        cheek: [[0.058, 0.602, 0.032, 0.068], [0.085, 0.595, 0.01, 0.046]]
+        muzzle: [[0.022, 0.598, 0.122, 0.03], [0.036, 0.602, 0.108, 0.03]]
+        chin: [[0, 0.565, 0.05, 0.04], [0, 0.55, 0.098, 0.022]]
+        arm: [[0.06, 0.435, 0, 0.033], [0.225, 0.391, 0, 0.027], [0.262, 0.381, 0, 0.036]]
+        thumb: [[0.248, 0.387, 0.026, 0.012], [0.258, 0.387, 0.042, 0.012]]
+        leg: [[0.065, 0.205, 0, 0.072], [0.085, 0.13, 0.015, 0.046], [0.09, 0.05, -0.01, 0.028]]
+        foot: [[0.09, 0.03, -0.015, 0.028], [0.095, 0.036, 0.095, 0.036]]
+        inner_toe: [[0.074, 0.025, 0.1, 0.02], [0.066, 0.023, 0.128, 0.02]]
+        middle_toe: [[0.097, 0.028, 0.12, 0.02], [0.098, 0.025, 0.143, 0.021]]
+        outer_toe: [[0.118, 0.025, 0.1, 0.02], [0.128, 0.023, 0.125, 0.02]]
+        tail: [[0, 0.21, -0.12, 0.025], [0, 0.215, -0.165, 0.04]]
+    code: |
+      for _, limb in pairs(limbs) do
+        for side = 1, limb[1][1] == 0 and 1 or -1, -2 do
+          local points = {}
+          for i, ball in ipairs(limb) do
+            points[i] = add_point({side * ball[1], ball[2], ball[3]}, {radius = ball[4]})
+          end
+          add_curve(points)
+        end
+      end
+  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, blend: 0.016, voxel: 0.007}
+  surface: {type: volume_to_mesh, in: field}
+  smoothed: {type: smooth, in: surface, iterations: 6, keep_volume: true}
+
+  coat:
+    type: wrangle
+    in: smoothed
+    arrays: true
+    with: {color: $color, cream: $cream, pink: $pink}
+    code: |
+      local here = vec(abs(P.x), P.y, P.z)
+      -- An airbrush: 1 around a place and its mirror image, fading to 0 at `size`.
+      local function dab(place, size) return smoothstep(1, 0.65, length((here - place) / size)) end
+
+      local face, tail = dab({0, 0.64, 0.1}, {0.14, 0.14, 0.11}), dab({0, 0.215, -0.18}, 0.085)
+      local eye, mouth = dab({0.058, 0.662, 0.098}, {0.044, 0.052, 0.05}), dab({0, 0.569, 0.122}, {0.034, 0.014, 0.05})
+      local nose, bib = dab({0, 0.622, 0.152}, 0.028), dab({0, 0.48, 0.07}, {0.06, 0.075, 0.06})
+      local cheek = dab({0.125, 0.595, 0.01}, 0.06)
+      local paw = dab({0.28, 0.375, 0}, 0.08) + dab({0.095, 0.02, 0.14}, 0.11)
+      local pale = dab({0, 0.565, 0.11}, {0.15, 0.075, 0.13}) + dab({0, 0.33, 0.11}, {0.1, 0.26, 0.11})
+
+      Cd = mix(color, cream, min(pale + bib + paw + tail + 0.8 * eye, 1))
+      Cd = mix(Cd, pink, 0.45 * dab({0.098, 0.612, 0.075}, 0.032))
+      Cd = mix(Cd, {0.16, 0.015, 0.02}, mouth)
+      fur = mix(0.02, 0.007, min(face + paw, 1)) * (1 - 0.7 * max(eye, nose)) + 0.03 * tail + 0.014 * (cheek + bib)
+      density = (1 + 2 * min(face + paw + tail, 1)) * (1 - mouth)
+      whiskers = dab({0.052, 0.6, 0.132}, 0.018)
+      flow = mix(vec(0.2 * P.x, -1, -0.4), normalize(P - {0, 0.62, 0.17}), smoothstep(0.5, 0.55, P.y))
+
+  # An ear is a ball, drawn out and pressed into a spoon.
+  ear_ball: {type: sphere, rows: 40, columns: 40, name: /rabbit/skin/ear}
+  ear:
+    type: wrangle
+    in: ear_ball
+    arrays: true
+    with: {color: $color, cream: $cream, pink: $pink}
+    code: |
+      local along = (P.y + 1) / 2
+      local inside = smoothstep(0.3, 0.6, P.z)
+      Cd = mix(mix(color, 0.45 * color, smoothstep(0.8, 1, along)), cream, smoothstep(-0.1, 0.25, P.z))
+      Cd = mix(Cd, pink, inside)
+      fur, density, flow, ear = mix(0.009, 0.004, inside), 2 - inside, vec(0, 1, 0), along
+      local across = P.x * (0.032 + 0.036 * sin(2.6 * along))
+      P = vec(across, 0.3 * along, 0.011 * P.z + 10 * across ^ 2)
+  left_ear: {type: transform, in: ear, rotate: [0, 35, -12], translate: [0.038, 0.725, -0.025]}
+
+  # An eye looks along its pole, so that the pupil and the iris are rings of points.
+  eye_ball: {type: sphere, rows: 80, columns: 96, name: /rabbit/face/eye}
+  eye:
+    type: wrangle
+    in: eye_ball
+    arrays: true
+    code: |
+      local ring = length(vec(P.x, P.z))
+      local iris = mix(vec(0.02, 0.008, 0.004), {0.3, 0.1, 0.015}, smoothstep(-0.3, 0.7, P.z))
+      Cd = mix(vec(0.003), iris, smoothstep(0.5, 0.55, ring) - smoothstep(0.74, 0.82, ring))
+  left_eye: {type: transform, in: eye, scale: [0.026, 0.018, 0.033], rotate: [84, 33, 0], translate: [0.054, 0.662, 0.096]}
+  tooth_box: {type: box, size: [0.014, 0.03, 0.006], name: /rabbit/face/tooth}
+  tooth: {type: subdivide, in: tooth_box, levels: 3}
+  white_tooth: {type: wrangle, in: tooth, code: "Cd = vec(1, 0.97, 0.9)"}
+  left_tooth: {type: transform, in: white_tooth, translate: [0.0055, 0.571, 0.137]}
+
+  left: {type: merge, in: [left_ear, left_eye, left_tooth]}
+  mirrored: {type: transform, in: left, scale: [-1, 1, 1]}
+  right: {type: rename, in: mirrored, to: "right_{name}"}
+
+  nose_ball: {type: sphere, name: /rabbit/face/nose}
+  nose:
+    type: wrangle
+    in: nose_ball
+    with: {pink: $pink}
+    code: |
+      Cd = pink
+      P = P * {0.016 + 0.009 * P.y, 0.0125, 0.012} + {0, 0.623, 0.147}
+
+  whole: {type: merge, in: [coat, left, right, nose]}
+  glints:
+    type: wrangle
+    in: whole
+    parts: "**/*eye"
+    arrays: true
+    code: |
+      local from_centre = P - vec(0.054 * sign(P.x), 0.662, 0.096)
+      local function glint(x, y, size) return smoothstep(1, 0.8, length(vec(from_centre.x - x, from_centre.y - y)) / size) end
+      Cd = mix(Cd, 1, glint(0.006 * sign(P.x) - 0.005, 0.012, 0.0075))
+
+  # How much each point follows each joint.
+  weights:
+    type: wrangle
+    in: glints
+    arrays: true
+    code: |
+      local x, y = abs(P.x), P.y
+      local on_arm = rotate(vec(x - 0.06, y - 0.435, P.z), {0, 0, 1}, 15)
+      local off_arm = length(vec(on_arm.y, on_arm.z)) - 0.25 * on_arm.x
+      shoulder = smoothstep(0, 0.07, on_arm.x) * smoothstep(0.06, 0.035, off_arm)
+      elbow = smoothstep(0.08, 0.14, on_arm.x) * shoulder
+      hip = smoothstep(0.29, 0.15, y) * smoothstep(0, fit(y, 0.12, 0.2, 0.02, 0.08), x) * smoothstep(-0.13, -0.07, P.z)
+      knee = smoothstep(0.165, 0.095, y) * hip
+      ankle = smoothstep(0.09, 0.035, y - 0.6 * max(P.z, 0)) * knee
+      spine = smoothstep(0.22, 0.36, y)
+      neck = smoothstep(0.485, 0.535, y)
+  parts: {type: split, in: weights, parts: "/rabbit/skin/*"}
+
+  # What the cloth rests on: the body, swollen by the fur that it presses down.
+  body: {type: split, in: parts, parts: "**/body"}
+  volume: {type: wrangle, in: body, arrays: true, code: "P = P + N * 0.3 * fur"}
+
+outputs: {skin: parts, face: parts.other, volume: volume}

@@ -1,0 +1,54 @@
+plush: 1
+template:
+  name: rabbit_gait
+  version: 1
+  doc: Starts from the bind pose on frame 1, and is running along +Z half a second later.
+inputs:
+  in: {type: mesh, doc: "Any part of rabbit_body, with its weights."}
+params:
+  speed: {type: float, default: 1.2, min: 0, unit: m/s, doc: Over the ground.}
+  glance: {type: float, default: 0, unit: degrees, doc: Turns the head to its left.}
+
+nodes:
+  pose:
+    type: wrangle
+    in: input.in
+    arrays: true
+    types: {ear: float}
+    with:
+      speed: $speed
+      glance: $glance
+      # Degrees through one stride, which begins in mid-air with this leg ahead.
+      hips: {keys: {0: -72, 0.25: -15, 0.5: 42, 0.75: -20, 1: -72}, interp: smooth, cycle: true}
+      knees: {keys: {0: 18, 0.25: 25, 0.5: 40, 0.75: 85, 1: 18}, interp: smooth, cycle: true}
+      ankles: {keys: {0: 5, 0.25: -20, 0.5: 45, 0.75: 25, 1: 5}, interp: smooth, cycle: true}
+    code: |
+      local X, Y, Z = vec(1, 0, 0), vec(0, 1, 0), vec(0, 0, 1)
+      local effort, stride = smoothstep(0, 0.5, time), 2 * time
+      local function bend(weight, joint, axis, degrees)
+        P = rotate(P - joint, axis, weight * effort * degrees) + joint
+      end
+      local function swing(phase) return cos(2 * pi * phase) end
+
+      -- The limbs are posed as if on the left, and the right ones are half a stride behind.
+      local side = where(less(P.x, 0), -1, 1)
+      local phase = stride + (1 - side) / 4
+      P.x = P.x * side
+      bend(ankle, {0.09, 0.045, -0.01}, X, ankles(phase))
+      bend(knee, {0.085, 0.13, 0.015}, X, knees(phase))
+      bend(hip, {0.065, 0.22, 0}, X, hips(phase))
+      bend(elbow, {0.165, 0.407, 0}, {0.26, 0.97, 0}, -55)
+      bend(shoulder, {0.085, 0.43, 0}, Z, -28)
+      bend(shoulder, {0.085, 0.43, 0}, X, 12 + 45 * swing(phase))
+      bend(smoothstep(0.35, 0.9, ear), {0.07, 0.89, -0.025}, X, -22 - 16 * side * swing(stride - 0.1))
+      bend(smoothstep(0, 0.4, ear), {0.045, 0.76, -0.025}, X, -24 + 8 * swing(2 * stride - 0.25))
+      P.x = P.x * side
+
+      bend(neck, {0, 0.52, 0}, Y, glance - 10 * swing(stride))
+      bend(neck, {0, 0.52, 0}, X, -17)
+      bend(spine, {0, 0.3, 0}, Y, 10 * swing(stride))
+      bend(1, {0, 0.22, 0}, X, 14)
+      local distance = speed * (min(time, 0.5) ^ 2 + max(time - 0.5, 0))
+      P = P + {0, effort * 0.035 * (1 + swing(2 * stride)), distance}
+
+outputs: {out: pose}
