@@ -302,10 +302,15 @@ static bool check_kinds(PlushCook *cook, const Input *input)
 
 static bool check_rules(PlushCook *cook)
 {
-    for (size_t i = 0; i < cook->resolved.rule_count && cook->input_count; i++) {
+    PlushValue parts = {0};
+    for (size_t i = 0; i < cook->input_count && cook->resolved.rule_count; i++) {
+        const PlushValue *value = cook->inputs[i].wire->port == 0 ? hand_over(cook, &cook->inputs[i]) : NULL;
+        for (size_t k = 0; value && k < value->part_count; k++)
+            plush_value_add(cook->scratch, &parts, &value->parts[k]);
+    }
+    for (size_t i = 0; i < cook->resolved.rule_count; i++) {
         const PartRule *rule = &cook->resolved.rules[i];
-        const PlushValue *parts = plush_input(cook, cook->node->type->inputs[0].name);
-        if (!select_parts(cook, parts, rule->pattern, rule->allow_empty)) {
+        if (!select_parts(cook, &parts, rule->pattern, rule->allow_empty)) {
             cook_fault(cook)->place = rule->place;
             return plush_error_prefix(plush_error(cook), "per_part");
         }

@@ -69,8 +69,8 @@ static void a_frame_is_the_same_alone_and_on_any_threads(void **state)
 static void a_part_takes_its_own_look(void **state)
 {
     (void)state;
-    run_well("  look: {type: render, in: ball, file: a.png, color: [0, 0, 1], " SMALL
-             ", per_part: {red: {parts: '**', color: [1, 0, 0]}}}");
+    run_well("  look: {type: render, in: [box, ball], focus: /sphere, file: a.png, color: [0, 0, 1], " SMALL
+             ", per_part: {red: {parts: /sphere, color: [1, 0, 0]}}}");
     assert_true(is_red(picture("a.png"), 24, 16));
 }
 
