@@ -64,7 +64,6 @@ nodes:
       Cd = mix(Cd, {0.16, 0.015, 0.02}, mouth)
       fur = mix(0.02, 0.007, min(face + paw, 1)) * (1 - 0.7 * max(eye, nose)) + 0.03 * tail + 0.014 * (cheek + bib)
       density = (1 + 2 * min(face + paw + tail, 1)) * (1 - mouth)
-      whiskers = dab({0.052, 0.6, 0.132}, 0.018)
       flow = mix(vec(0.2 * P.x, -1, -0.4), normalize(P - {0, 0.62, 0.17}), smoothstep(0.5, 0.55, P.y))
 
   # An ear is a ball, drawn out and pressed into a spoon.
@@ -100,7 +99,21 @@ nodes:
   white_tooth: {type: wrangle, in: tooth, code: "Cd = vec(1, 0.97, 0.9)"}
   left_tooth: {type: transform, in: white_tooth, translate: [0.0055, 0.571, 0.137]}
 
-  left: {type: merge, in: [left_ear, left_eye, left_tooth]}
+  left_whiskers:
+    type: wrangle
+    name: /rabbit/face/whiskers
+    code: |
+      for whisker = 0, 3 do
+        local points = {}
+        for i = 0, 8 do
+          local reach = i / 8 * (0.135 - 0.012 * whisker)
+          local place = vec(0.04, 0.606 - 0.005 * whisker, 0.132) + reach * vec(1, 0.32 - 0.17 * whisker - 1.8 * reach, 0.1)
+          points[i + 1] = add_point(place, {Cd = vec(1), width = 0.0014 * (1 - i / 10)})
+        end
+        add_curve(points)
+      end
+
+  left: {type: merge, in: [left_ear, left_eye, left_tooth, left_whiskers]}
   mirrored: {type: transform, in: left, scale: [-1, 1, 1]}
   right: {type: rename, in: mirrored, to: "right_{name}"}
 

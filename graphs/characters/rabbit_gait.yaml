@@ -4,7 +4,7 @@ template:
   version: 1
   doc: Starts from the bind pose on frame 1, and is running along +Z half a second later.
 inputs:
-  in: {type: mesh, doc: "Any part of rabbit_body, with its weights."}
+  in: {type: geometry, doc: "Any part of rabbit_body, with its weights."}
 params:
   speed: {type: float, default: 1.2, min: 0, unit: m/s, doc: Over the ground.}
   glance: {type: float, default: 0, unit: degrees, doc: Turns the head to its left.}
