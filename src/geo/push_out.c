@@ -1,8 +1,9 @@
 #include "geo/push_out.h"
 
-enum { GRAIN = 512, MAX_TRIES = 4 };
-static const float BEHIND_WINDING = 0.25F; // Enough for a point behind its nearest face, as under an open floor.
-static const float CLOSE_ENOUGH = 0.99F;   // Of the distance.
+enum { GRAIN = 512, MAX_TRIES = 4, REMEMBERED = 4 };
+static const float BEHIND_WINDING = 0.25F;  // Enough for a point behind its nearest face, as under an open floor.
+static const float PLAINLY_IN_FRONT = 0.5F; // Cosine.
+static const float CLOSE_ENOUGH = 0.99F;    // Of the distance.
 
 Solid solid_of(PlushArena *arena, const TriMesh *mesh, const Bvh *bvh)
 {
@@ -17,18 +18,19 @@ typedef struct {
     Vec3 outwards;
 } Probe;
 
-static Probe probe_at(const Solid *solid, Vec3 point, const Probe *last)
+// Unless it is `wary`, a point that is plainly in front of its nearest face counts as outside. It can be inside only
+// where the solid runs through itself, and there it has no way out.
+static Probe probe_at(const Solid *solid, Vec3 point, int32_t hint, bool wary)
 {
-    Probe probe = {point, bvh_closest_with(solid->bvh, point, INFINITY, last->nearest.triangle, NULL)};
+    Probe probe = {point, bvh_closest_with(solid->bvh, point, INFINITY, hint, NULL)};
     Vec3 normal = vec3_unit(trimesh_blend(solid->mesh, solid->normals, probe.nearest.triangle, probe.nearest.weights));
     Vec3 away = vec3_sub(point, probe.nearest.point);
-    // Two empty balls that overlap lie on the same side, which spares most winding numbers.
-    bool outside = last->clearance > 0 && vec3_distance(point, last->point) < last->clearance + probe.nearest.distance;
-    bool behind = vec3_dot(away, normal) < 0;
-    bool inside = (behind || !outside) && winding_at(solid->winding, point) > (behind ? BEHIND_WINDING : 0.5F);
+    float height = vec3_dot(away, normal);
+    bool behind = height < 0, doubtful = wary || height < PLAINLY_IN_FRONT * probe.nearest.distance;
+    bool inside = doubtful && winding_at(solid->winding, point) > (behind ? BEHIND_WINDING : 0.5F);
     probe.clearance = inside ? -probe.nearest.distance : probe.nearest.distance;
-    bool on_surface = probe.nearest.distance <= 1e-5F * vec3_length(point);
-    probe.outwards = on_surface || inside != behind ? normal : vec3_scale(away, 1 / probe.clearance);
+    bool on_surface = probe.nearest.distance <= 1e-6F * vec3_length(point);
+    probe.outwards = on_surface || (inside && !behind) ? normal : vec3_scale(away, 1 / probe.clearance);
     return probe;
 }
 
@@ -46,7 +48,8 @@ static Vec3 escape(const Solid *solid, PushOptions options, Probe probe)
     Vec3 best = probe.point;
     float most = maxf(probe.clearance, 0);
     for (int attempt = 0; attempt < MAX_TRIES && most < CLOSE_ENOUGH * wanted; attempt++) {
-        probe = probe_at(solid, vec3_add_scaled(probe.nearest.point, probe.outwards, wanted), &probe);
+        probe =
+            probe_at(solid, vec3_add_scaled(probe.nearest.point, probe.outwards, wanted), probe.nearest.triangle, true);
         if (probe.clearance > most) {
             best = probe.point;
             most = probe.clearance;
@@ -59,21 +62,59 @@ typedef struct {
     const Solid *solid;
     PushOptions options;
     Vec3 *points;
-    const bool *chosen; // NULL for all.
+    const int32_t *order; // Neighbours in space follow one another.
+    const bool *chosen;   // NULL for all.
 } Push;
 
+// The room that was found around the last few points vouches for most of the rest.
 static void push_points(void *context, PlushChunk chunk)
 {
     const Push *push = context;
     float reach = push->options.distance + push->options.softness;
-    Probe last = {.nearest.triangle = -1};
-    for (size_t i = chunk.begin; i < chunk.end; i++) {
-        if ((push->chosen && !push->chosen[i]) || last.clearance - vec3_distance(push->points[i], last.point) > reach)
+    Vec3 centres[REMEMBERED] = {0};
+    float rooms[REMEMBERED] = {0}; // Squared.
+    int32_t hint = -1;
+    for (size_t n = chunk.begin, probes = 0; n < chunk.end; n++) {
+        Vec3 *point = &push->points[push->order[n]];
+        bool clear = push->chosen && !push->chosen[push->order[n]];
+        for (int k = 0; k < REMEMBERED; k++)
+            clear |= vec3_length2(vec3_sub(*point, centres[k])) < rooms[k];
+        if (clear)
             continue;
-        last = probe_at(push->solid, push->points[i], &last);
-        if (last.clearance < reach)
-            push->points[i] = escape(push->solid, push->options, last);
+        Probe probe = probe_at(push->solid, *point, hint, false);
+        hint = probe.nearest.triangle;
+        if (probe.clearance < reach) {
+            *point = escape(push->solid, push->options, probe);
+        } else {
+            centres[probes % REMEMBERED] = *point;
+            rooms[probes++ % REMEMBERED] = (probe.clearance - reach) * (probe.clearance - reach);
+        }
     }
+}
+
+// Puts two zeros after each of ten bits.
+static uint32_t spread_bits(uint32_t bits)
+{
+    bits = (bits | bits << 16) & 0x030000ffU;
+    bits = (bits | bits << 8) & 0x0300f00fU;
+    bits = (bits | bits << 4) & 0x030c30c3U;
+    return (bits | bits << 2) & 0x09249249U;
+}
+
+static const int32_t *morton_order(PlushArena *arena, const Vec3 *points, size_t count)
+{
+    Box box = box_of_points(points, count);
+    float scale = 1023 / maxf(vec3_length(box_size(box)), 1e-9F);
+    uint64_t *keys = PLUSH_NEW_RAW(arena, uint64_t, count);
+    int32_t *order = PLUSH_NEW_RAW(arena, int32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        Vec3 cell = vec3_scale(vec3_sub(points[i], box.low), scale);
+        keys[i] =
+            spread_bits((uint32_t)cell.x) | spread_bits((uint32_t)cell.y) << 1 | spread_bits((uint32_t)cell.z) << 2;
+        order[i] = (int32_t)i;
+    }
+    sort_keys(arena, keys, order, count);
+    return order;
 }
 
 // Each point takes the mean of its neighbours' moves if that is longer than its own. Flags those that did.
@@ -104,7 +145,7 @@ void push_out(PlushArena *arena, const Solid *solid, PushOptions options, Vec3 *
     if (solid->mesh->triangle_count == 0)
         return;
     const Vec3 *before = PLUSH_COPY(arena, Vec3, points, count);
-    Push push = {solid, options, points};
+    Push push = {solid, options, points, morton_order(arena, points, count)};
     plush_parallel(count, GRAIN, push_points, &push);
     if (options.spread == 0)
         return;

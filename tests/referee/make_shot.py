@@ -30,7 +30,7 @@ def reverse(stage: Usd.Stage) -> None:
     """Plays a skeleton's motion backwards from where it began, after a new pre-roll."""
     bind, last = int(stage.GetStartTimeCode()), int(stage.GetEndTimeCode())
     attributes = animated(stage)
-    if not all(each.GetPrim().GetTypeName() == "SkelAnimation" for each in attributes):
+    if any(each.GetName() == "points" for each in attributes):
         raise ValueError("only a shot that animates a skeleton can be reversed: baked points cannot be led in")
     for attribute in attributes:
         rest, poses = attribute.Get(bind), [attribute.Get(frame) for frame in range(last, bind + PRE_ROLL - 1, -1)]
