@@ -59,12 +59,12 @@ static PlushPart repeat(PlushArena *arena, const PlushPart *shape, size_t copies
 {
     PlushPart part = *shape;
     part.point_count *= copies;
-    if (shape->starts) {
+    if (shape->kind != PLUSH_POINTS) {
         int32_t *starts = plush_part_new_starts(arena, &part, copies * shape->face_count);
         for (size_t i = 0; i < part.face_count; i++)
             starts[i + 1] = starts[i] + shape->starts[i % shape->face_count + 1] - shape->starts[i % shape->face_count];
     }
-    if (shape->corners) {
+    if (shape->kind & (PLUSH_MESH | PLUSH_TETS)) {
         int32_t *corners = plush_part_new_corners(arena, &part, copies * shape->corner_count);
         for (size_t i = 0; i < part.corner_count; i++)
             corners[i] =

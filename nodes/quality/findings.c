@@ -88,6 +88,6 @@ bool posed_skin(PlushCook *cook, const RestSkin *rest, const PlushValue *fallbac
     TriMesh mesh = rest->mesh;
     mesh.origin = value_origin(skin->part_count ? skin : fallback);
     mesh.points = value_points_about(plush_scratch(cook), skin, mesh.origin);
-    *solid = solid_posed(plush_scratch(cook), &mesh, rest->tree);
+    *solid = (Solid){mesh, rest->tree};
     return true;
 }

@@ -39,13 +39,13 @@ static float length_through(const Bvh *cloth, const Vec3 *points, int32_t count,
     return beyond;
 }
 
-static void measure_part(PlushCook *cook, const PlushParams *params, const PlushPart *part, const Solid *skin,
+static void measure_part(PlushCook *cook, const PlushParams *params, const PlushPart *part, Solid *skin,
                          const Bvh *cloth, float depth, Findings *findings)
 {
     PlushArena *arena = plush_scratch(cook);
     size_t count = min_size(part->face_count, (size_t)params->samples), tip_count = 0;
     Vec3 *tips = PLUSH_NEW_RAW(arena, Vec3, count), shift = vec3_from(vec3d_sub(part->origin, skin->mesh.origin));
-    Tally inside = {0}, pinched = {0}, through = {0};
+    Tally inside, pinched, through = {0};
     for (size_t k = 0; k < count; k++) {
         const int32_t *starts = part->starts + k * part->face_count / count;
         if (starts[0] == starts[1])

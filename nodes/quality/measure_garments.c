@@ -84,12 +84,12 @@ static const Tally *tally_pops(PlushCook *cook, const Rest *rest, Vec3d origin, 
 }
 
 // No swing takes cloth further from the body than its gap at rest and the length of all the garments.
-static Tally tally_escape(const Rest *rest, const Solid *skin, const TriMesh *cloth, size_t part)
+static Tally tally_escape(const Rest *rest, Box body, const TriMesh *cloth, size_t part)
 {
     Tally tally = {0};
-    Box body = bvh_bounds(skin->tree);
     float length = vec3_length(box_size(bvh_bounds(rest->tree)));
-    for (size_t i = cloth->point_starts[part]; skin->mesh.triangle_count && i < cloth->point_starts[part + 1]; i++) {
+    for (size_t i = cloth->point_starts[part]; rest->skin.mesh.triangle_count && i < cloth->point_starts[part + 1];
+         i++) {
         Vec3 point = cloth->points[i];
         tally_add(&tally, vec3_distance(point, vec3_min(vec3_max(point, body.low), body.high)),
                   length + rest->feet[i].distance, point);
@@ -97,14 +97,13 @@ static Tally tally_escape(const Rest *rest, const Solid *skin, const TriMesh *cl
     return tally;
 }
 
-static void add_depths(PlushCook *cook, const PlushParams *params, const Rest *rest, const Solid *skin,
-                       Findings *findings)
+static void add_depths(PlushCook *cook, const PlushParams *params, const Rest *rest, Solid *skin, Findings *findings)
 {
     PlushArena *arena = plush_scratch(cook);
     const PlushValue *seen = plush_input(cook, plush_input(cook, "render")->part_count ? "render" : "in");
     for (size_t p = 0; skin->mesh.triangle_count && p < seen->part_count; p++) {
         const PlushPart *part = &seen->parts[p];
-        Tally inside = {0}, pinched = {0};
+        Tally inside, pinched;
         tally_inside(arena, skin, plush_part_points_about(arena, part, skin->mesh.origin), part->point_count,
                      params->depth * rest->skin.size, &inside, &pinched);
         findings_add(arena, findings, part->name, &PENETRATION, inside, skin->mesh.origin, params->penetration);
@@ -130,6 +129,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     TriMesh cloth = rest->cloth;
     cloth.points = value_points_about(arena, in, origin);
     const Tally *crossings = tally_crossings(arena, &cloth, bvh_posed(arena, rest->tree, cloth.points));
+    Box body = box_of_points(skin.mesh.points, skin.mesh.point_count);
     Findings findings = {0};
     add_depths(cook, params, rest, &skin, &findings);
     for (size_t p = 0; p < in->part_count; p++) {
@@ -138,7 +138,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         findings_add(arena, &findings, name, &CROSSINGS, crossings[p], origin, params->crossings);
         findings_add(arena, &findings, name, &STRAIN, strain, origin, params->strain);
         findings_add(arena, &findings, name, &POPS, pops[p], origin, params->pops);
-        findings_add(arena, &findings, name, &ESCAPE, tally_escape(rest, &skin, &cloth, p), origin, params->escape);
+        findings_add(arena, &findings, name, &ESCAPE, tally_escape(rest, body, &cloth, p), origin, params->escape);
     }
     findings_output(cook, &findings, "/findings/garments");
     return true;

@@ -49,13 +49,13 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     PlushArena *arena = plush_scratch(cook);
     Rest *rest = PLUSH_NEW(arena, Rest, 1);
     rest->skin = rest_skin(cook);
-    Solid solid = solid_posed(arena, &rest->skin.mesh, rest->skin.tree);
+    Solid solid = {rest->skin.mesh, rest->skin.tree};
     Vec3d origin = solid.mesh.origin;
     float misfit = params->misfit * rest->skin.size;
     const PlushValue *garments = plush_input(cook, "garments"), *groom = plush_input(cook, "groom");
     for (size_t p = 0; p < garments->part_count; p++) {
         const PlushPart *part = &garments->parts[p];
-        Tally inside = {0}, pinched = {0};
+        Tally inside, pinched;
         tally_inside(arena, &solid, plush_part_points_about(arena, part, origin), part->point_count, misfit, &inside,
                      &pinched);
         findings_add(arena, &rest->misfits, part->name, &BURIED, inside, origin, params->bind_pose);

@@ -5,7 +5,7 @@
 #include "render/render.h"
 #include "value/buffer.h"
 
-enum { MOST_CLOSE_UPS = 12, SAMPLES = 2, CLOSE_UP_ZOOM = 4 };
+enum { MOST_CLOSE_UPS = 12, SAMPLES = 4, CLOSE_UP_ZOOM = 5 };
 
 struct PlushParams {
     const char *file, *title;

@@ -3,58 +3,95 @@
 #include "geo/attribute.h"
 #include "geo/cuts.h"
 
-enum { POINTS_PER_CHUNK = 1024 };
-
 #define ROOM_IN_DEPTHS 3.0F  // The gap that cloth needs, in units of the depth that is tolerated.
 #define PANEL_MISMATCH 0.25F // Beyond this share, `st` is taken for a texture's coordinates.
 
-Solid solid_posed(PlushArena *arena, const TriMesh *mesh, const Bvh *rest)
-{
-    const Bvh *tree = bvh_posed(arena, rest, mesh->points);
-    return (Solid){*mesh, tree, winding_build(arena, tree)};
-}
-
-static bool is_inside(const Solid *solid, Vec3 point) { return fabsf(winding_at(solid->winding, point)) > 0.5F; }
-
-// A point from which a ray gets away is outside, and most do one way or the other, which is cheap to find.
-static bool may_be_inside(const Solid *solid, Vec3 point)
-{
-    Box bounds = bvh_bounds(solid->tree);
-    Vec3 size = box_size(bounds), away = vec3_sub(point, box_centre(bounds));
-    Vec3 direction = size.x < size.z ? (Vec3){copysignf(1, away.x), 0, 0} : (Vec3){0, 0, copysignf(1, away.z)};
-    return bvh_ray(solid->tree, point, direction, INFINITY, NULL).triangle >= 0 &&
-           bvh_ray(solid->tree, point, vec3_scale(direction, -1), INFINITY, NULL).triangle >= 0;
-}
-
+// Points sorted into square columns that run along z.
 typedef struct {
-    const Solid *solid;
-    const Vec3 *points;
-    float room;
-    float *depths; // Negative where pinched.
-} DepthJob;
+    float per_metre;
+    int32_t side;
+    Adjacency members;
+} Columns;
 
-static void find_depths(void *context, PlushChunk chunk)
+static int32_t column_step(const Columns *columns, float offset)
 {
-    const DepthJob *job = context;
-    for (size_t i = chunk.begin; i < chunk.end; i++) {
-        Vec3 point = job->points[i];
-        if (!may_be_inside(job->solid, point) || !is_inside(job->solid, point))
-            continue;
-        SurfaceHit hit = bvh_closest(job->solid->tree, point, INFINITY);
-        Vec3 beyond = vec3_add_scaled(hit.point, vec3_unit(vec3_sub(hit.point, point)), job->room);
-        job->depths[i] = is_inside(job->solid, beyond) ? -hit.distance : hit.distance;
-    }
+    return (int32_t)clampf(offset * columns->per_metre, 0, (float)(columns->side - 1));
 }
 
-void tally_inside(PlushArena *arena, const Solid *solid, const Vec3 *points, size_t count, float depth, Tally *inside,
+static Columns columns_of(PlushArena *arena, const Vec3 *points, size_t count, Box bounds)
+{
+    Vec3 size = box_size(bounds);
+    Columns columns = {.side = (int32_t)sqrt((double)count) + 1};
+    columns.per_metre = (float)columns.side / maxf(maxf(size.x, size.y), 1e-9F);
+    int32_t *keys = PLUSH_NEW_RAW(arena, int32_t, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = column_step(&columns, points[i].y - bounds.low.y) * columns.side +
+                  column_step(&columns, points[i].x - bounds.low.x);
+    columns.members = adjacency_invert(arena, keys, count, (size_t)columns.side * (size_t)columns.side);
+    return columns;
+}
+
+// 1 or -1, by the way that it faces, if the triangle lies beyond the point along z.
+static int crossing(Vec3 a, Vec3 b, Vec3 c, Vec3 point)
+{
+    a = vec3_sub(a, point);
+    b = vec3_sub(b, point);
+    c = vec3_sub(c, point);
+    float u = b.x * c.y - b.y * c.x, v = c.x * a.y - c.y * a.x, w = a.x * b.y - a.y * b.x;
+    float depth = u * a.z + v * b.z + w * c.z;
+    return ((minf(u, minf(v, w)) >= 0) & (depth > 0)) - ((maxf(u, maxf(v, w)) <= 0) & (depth < 0));
+}
+
+// The points from which a ray leaves the mesh more often than it enters, or less: a cheap first test of being inside.
+static IndexList find_enclosed(PlushArena *arena, const TriMesh *mesh, const Vec3 *points, size_t count)
+{
+    Box bounds = box_of_points(points, count);
+    Columns columns = columns_of(arena, points, count, bounds);
+    int32_t *balances = PLUSH_NEW(arena, int32_t, count);
+    bounds.high.z = INFINITY;
+    for (size_t t = 0; t < mesh->triangle_count; t++) {
+        Box box = trimesh_box(mesh, t);
+        if (!box_overlaps(box, bounds))
+            continue;
+        const int32_t *at = mesh->triangles[t].at;
+        Vec3 low = vec3_sub(box.low, bounds.low), high = vec3_sub(box.high, bounds.low);
+        int32_t left = column_step(&columns, low.x), right = column_step(&columns, high.x);
+        for (int32_t row = column_step(&columns, low.y); row <= column_step(&columns, high.y); row++) {
+            const int32_t *starts = columns.members.starts + row * columns.side;
+            for (int32_t k = starts[left]; k < starts[right + 1]; k++) {
+                int32_t i = columns.members.items[k];
+                balances[i] += crossing(mesh->points[at[0]], mesh->points[at[1]], mesh->points[at[2]], points[i]);
+            }
+        }
+    }
+    IndexList enclosed = {0};
+    for (size_t i = 0; i < count; i++)
+        if (balances[i])
+            LIST_PUSH(arena, &enclosed, (int32_t)i);
+    return enclosed;
+}
+
+static bool is_inside(const Winding *winding, Vec3 point) { return fabsf(winding_at(winding, point)) > 0.5F; }
+
+void tally_inside(PlushArena *arena, Solid *solid, const Vec3 *points, size_t count, float depth, Tally *inside,
                   Tally *pinched)
 {
-    DepthJob job = {solid, points, ROOM_IN_DEPTHS * depth, PLUSH_NEW(arena, float, count)};
-    plush_parallel(count, POINTS_PER_CHUNK, find_depths, &job);
-    for (size_t i = 0; i < count; i++) {
-        tally_add(inside, job.depths[i], depth, points[i]);
-        tally_add(pinched, -job.depths[i], depth, points[i]);
+    IndexList enclosed = find_enclosed(arena, &solid->mesh, points, count);
+    if (enclosed.count && !solid->tree) {
+        solid->tree = bvh_posed(arena, solid->rest, solid->mesh.points);
+        solid->winding = winding_build(arena, solid->tree);
     }
+    *inside = *pinched = (Tally){0};
+    for (size_t k = 0; k < enclosed.count; k++) {
+        Vec3 point = points[enclosed.items[k]];
+        if (!is_inside(solid->winding, point))
+            continue;
+        SurfaceHit hit = bvh_closest(solid->tree, point, INFINITY);
+        Vec3 beyond = vec3_add_scaled(hit.point, vec3_unit(vec3_sub(hit.point, point)), ROOM_IN_DEPTHS * depth);
+        tally_add(is_inside(solid->winding, beyond) ? pinched : inside, hit.distance, depth, point);
+        plush_poll();
+    }
+    inside->total = pinched->total = count;
 }
 
 Tally *tally_crossings(PlushArena *arena, const TriMesh *mesh, const Bvh *tree)

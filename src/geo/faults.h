@@ -22,16 +22,14 @@ static inline void tally_add(Tally *tally, float badness, float tolerance, Vec3 
 
 typedef struct {
     TriMesh mesh;
-    const Bvh *tree;
+    const Bvh *rest; // Of the same triangles, in any pose.
+    const Bvh *tree; // These two are made when they are first needed.
     const Winding *winding;
 } Solid;
 
-// `rest` is a tree of the same triangles in any pose.
-Solid solid_posed(PlushArena *arena, const TriMesh *mesh, const Bvh *rest);
-
 // Points more than `depth` inside, by metres. Those that have no room just outside the nearest skin either, because
 // the body runs into itself there, go to `pinched`, and the rest to `inside`.
-void tally_inside(PlushArena *arena, const Solid *solid, const Vec3 *points, size_t count, float depth, Tally *inside,
+void tally_inside(PlushArena *arena, Solid *solid, const Vec3 *points, size_t count, float depth, Tally *inside,
                   Tally *pinched);
 
 // For each part, its triangles that cut any other, by how many they cut.

@@ -17,8 +17,10 @@ static const char HEAD[] =
     "td{border-top:1px solid #dde1e5;padding:8px 12px 8px 0;vertical-align:top;overflow-wrap:anywhere}\n"
     "td:first-child{width:30%}td:nth-child(3){width:160px}\n"
     "svg{display:block;width:100%;height:60px;background:#f4f6f8}.axis{display:flex;justify-content:space-between}\n"
-    "rect{fill:#7fa3c7}rect.bad{fill:#d9483b}rect.frame{fill:#000;opacity:0}rect.frame:hover{opacity:.15}\n"
-    "line{stroke:#1d2329;stroke-dasharray:4 4;vector-effect:non-scaling-stroke}\n"
+    "rect[opacity]:hover{opacity:.15}\n"
+    "td img{width:160px}td figure{position:relative;width:160px}td "
+    "figure::after{content:'';position:absolute;left:64px;top:64px;width:28px;height:28px;"
+    "border:2px solid #d9483b;border-radius:50%}\n"
     "</style>\n";
 
 static void add_escaped(Text *html, const char *text)
@@ -89,59 +91,79 @@ static void add_chart(Text *html, const QualityPage *page, const Series *series)
     for (size_t i = 0; i < series->readings.count; i++) {
         Reading reading = series->readings.items[i];
         double x = (reading.frame - page->first) * width, height = fmin(reading.share / top, 1) * CHART_HEIGHT;
-        if (reading.share > 0)
-            text_print(html,
-                       "<rect%s x=\"%.2f\" y=\"%.1f\" width=\"%.2f\" height=\"%.1f\"/><rect class=\"frame\" x=\"%.2f\" "
-                       "width=\"%.2f\" height=\"%d\"><title>frame %g: %.3g%%</title></rect>",
-                       reading_excess(reading) > 0 ? " class=\"bad\"" : "", x, CHART_HEIGHT - height, width, height, x,
-                       width, CHART_HEIGHT, reading.frame, reading.share);
+        if (reading.share <= 0)
+            continue;
+        text_print(html, "<rect fill=\"%s\" x=\"%.2f\" y=\"%.1f\" width=\"%.2f\" height=\"%.1f\"/>",
+                   reading_excess(reading) > 0 ? "#d9483b" : "#7fa3c7", x, CHART_HEIGHT - height, width, height);
+        text_print(html, "<rect opacity=\"0\" x=\"%.2f\" width=\"%.2f\" height=\"%d\">", x, width, CHART_HEIGHT);
+        text_print(html, "<title>frame %g: %.3g%%</title></rect>", reading.frame, reading.share);
     }
     double limit = CHART_HEIGHT * (1 - worst.limit / top);
-    text_print(html, "<line x2=\"%d\" y1=\"%.1f\" y2=\"%.1f\"/></svg>", CHART_WIDTH, limit, limit);
+    text_print(html, "<line stroke=\"#1d2329\" stroke-dasharray=\"4\" x2=\"%d\" y1=\"%.1f\" y2=\"%.1f\"/></svg>",
+               CHART_WIDTH, limit, limit);
     text_print(html, "<div class=\"axis\"><small>%g</small><small>limit %g%%</small><small>%g</small></div>",
                page->first, worst.limit, page->last);
+}
+
+static void add_name(Text *html, const Series *series)
+{
+    text_print(html, "<span class=\"%s\">", series_fails(series) ? "bad" : "good");
+    add_escaped(html, series->measure);
+    text_print(html, "</span> ");
+    add_escaped(html, series->part);
+    text_print(html, "<br>");
 }
 
 static void add_series(Text *html, const QualityPage *page, const Series *series)
 {
     Reading worst = series->readings.items[series->worst];
-    text_print(html, "<tr><td><span class=\"%s\">", series_fails(series) ? "bad" : "good");
-    add_escaped(html, series->measure);
-    text_print(html, "</span> ");
-    add_escaped(html, series->part);
+    text_print(html, "<tr><td>");
+    add_name(html, series);
     if (series_fails(series)) {
-        text_print(html, "<br>Over the limit on frames ");
+        text_print(html, "Over the limit on frames ");
         add_failing_frames(html, series);
+        text_print(html, "<br>");
     }
-    if (worst.share > 0) {
-        text_print(html, "<br><small>%.3g%% on frame %g: ", worst.share, worst.frame);
-        add_escaped(html, series->detail);
-        text_print(html, "; worst at (%.3f, %.3f, %.3f)</small>", series->place.x, series->place.y, series->place.z);
-    } else {
-        text_print(html, "<br><small>None on any frame</small>");
-    }
+    text_print(html, "<small>%.3g%% on frame %g: ", worst.share, worst.frame);
+    add_escaped(html, series->detail);
+    text_print(html, "; worst at (%.3f, %.3f, %.3f)</small>", series->place.x, series->place.y, series->place.z);
     text_print(html, "</td><td>");
-    if (worst.share > 0)
-        add_chart(html, page, series);
+    add_chart(html, page, series);
     text_print(html, "</td><td>");
     add_thumbnail(html, &series->close_up);
     text_print(html, "</td></tr>\n");
 }
 
-static void add_table(Text *html, const QualityPage *page, bool of_failures, const char *heading)
+typedef enum { STANDING_OVER, STANDING_WITHIN, STANDING_CLEAN, STANDING_COUNT } Standing;
+
+static Standing standing_of(const Series *series)
 {
-    text_print(html, "<h2>%s</h2>\n<table>\n", heading);
-    for (size_t i = 0; i < page->series.count; i++)
-        if (series_fails(&page->series.items[i]) == of_failures)
-            add_series(html, page, &page->series.items[i]);
-    text_print(html, "</table>\n");
+    bool is_clean = series->readings.items[series->worst].share <= 0;
+    return series_fails(series) ? STANDING_OVER : is_clean ? STANDING_CLEAN : STANDING_WITHIN;
+}
+
+static void add_section(Text *html, const QualityPage *page, Standing standing)
+{
+    static const char *const HEADINGS[] = {"Over the limit", "Within the limit", "None on any frame"};
+    text_print(html, "<h2>%s</h2>\n%s\n", HEADINGS[standing], standing == STANDING_CLEAN ? "<p>" : "<table>");
+    for (size_t i = 0; i < page->series.count; i++) {
+        const Series *series = &page->series.items[i];
+        if (standing_of(series) != standing)
+            continue;
+        if (standing == STANDING_CLEAN)
+            add_name(html, series);
+        else
+            add_series(html, page, series);
+    }
+    text_print(html, "%s\n", standing == STANDING_CLEAN ? "</p>" : "</table>");
 }
 
 void quality_page_write(const QualityPage *page, Text *html)
 {
-    size_t failures = 0;
+    size_t counts[STANDING_COUNT] = {0};
     for (size_t i = 0; i < page->series.count; i++)
-        failures += series_fails(&page->series.items[i]);
+        counts[standing_of(&page->series.items[i])]++;
+    size_t failures = counts[STANDING_OVER];
     text_print(html, "%s<title>", HEAD);
     add_escaped(html, page->title);
     text_print(html, "</title></head><body>\n<h1>");
@@ -152,9 +174,8 @@ void quality_page_write(const QualityPage *page, Text *html)
     for (size_t i = 0; i < page->thumbnails.count; i++)
         add_thumbnail(html, &page->thumbnails.items[i]);
     text_print(html, "</div>\n");
-    if (failures)
-        add_table(html, page, true, "Over the limit");
-    if (failures < page->series.count)
-        add_table(html, page, false, "Within the limit");
+    for (Standing standing = 0; standing < STANDING_COUNT; standing++)
+        if (counts[standing])
+            add_section(html, page, standing);
     text_print(html, "</body></html>\n");
 }
