@@ -8,9 +8,9 @@ local plush = require "plush"
 
 ---@type table<string, string>
 local OPTIONS = {
-  speeds = "1,3,6", -- In m/s. Still air is added, to measure against.
+  speeds = "1,2,4", -- In m/s. Still air is added, to measure against.
   direction = "1,0,0",
-  billow = "0.02", -- How far from where it hangs in still air the cloth should be, in metres.
+  billow = "0.04", -- How far from where it hangs in still air the cloth should be, in metres.
   param = "fx.wind", -- What takes the wind, as a key of --set.
   cloth = "fx.solved", -- The node to score.
   show = "fx.skin,fx.render", -- The nodes to draw.
@@ -18,7 +18,7 @@ local OPTIONS = {
   size = "240", -- Of a picture, in pixels.
 }
 local SCORED_FRAMES = 6
-local CAPTION_PIXELS = 24
+local CAPTION_PIXELS = 16
 
 ---@class Scored: plush.Variant
 ---@field speed number
@@ -93,15 +93,28 @@ local function mean_offset(graph, still, first, weights)
   return total / math.max(#sums, 1)
 end
 
+-- Evenly spread up to the last. The first is left out, since no wind has acted on it yet.
+---@param graph plush.Graph
+---@param count integer
+---@return number[]
+local function spread_frames(graph, count)
+  local frames = {}
+  count = math.max(math.min(count, graph.last - graph.first), 1)
+  for i = 1, count do
+    frames[i] = graph.first + (graph.last - graph.first) * i // count
+  end
+  return frames
+end
+
 ---@param variant Scored
 ---@param still plush.Graph
 ---@param target number
 local function score(variant, still, target)
   variant.billow, variant.jitter = 0, 0
-  for sample = 1, SCORED_FRAMES do
-    local frame = still.first + (still.last - still.first) * sample // SCORED_FRAMES
-    variant.billow = variant.billow + mean_offset(variant.graph, still, frame, {1}) / SCORED_FRAMES
-    variant.jitter = variant.jitter + mean_offset(variant.graph, still, frame - 2, {1, -2, 1}) / SCORED_FRAMES
+  local frames = spread_frames(still, SCORED_FRAMES)
+  for _, frame in ipairs(frames) do
+    variant.billow = variant.billow + mean_offset(variant.graph, still, frame, {1}) / #frames
+    variant.jitter = variant.jitter + mean_offset(variant.graph, still, frame - 2, {1, -2, 1}) / #frames
   end
   variant.score = -100 * (math.abs(variant.billow - target) + variant.jitter)
 end
@@ -116,9 +129,9 @@ local function draw_sheet(shot, ranked, width, height)
   local nodes, rows = {}, {}
   for rank, variant in ipairs(ranked) do
     local name = "wedge_row_" .. rank
-    local label = "%0" .. #tostring(#ranked) .. "d. wind %g m/s: score %.2f, billow %.1f cm, jitter %.2f cm"
+    local label = "%0" .. #tostring(#ranked) .. "d. wind %g m/s, score %.2f"
     nodes[name] = {type = "read_image", file = (variant.out:gsub("%$", "$$")) .. "/row.png"}
-    rows[label:format(rank, variant.speed, variant.score, 100 * variant.billow, 100 * variant.jitter)] = name
+    rows[label:format(rank, variant.speed, variant.score)] = name
   end
   nodes.wedge_sheet = {
     type = "contact_sheet", ["in"] = rows, file = "wind_wedge.png", columns = 1, width = width, height = height,
@@ -127,7 +140,8 @@ local function draw_sheet(shot, ranked, width, height)
 end
 
 local shot = load_shot()
-local pictures, size = numbers_of("pictures", 1)[1], numbers_of("size", 1)[1]
+local shown, size = spread_frames(shot, numbers_of("pictures", 1)[1]), numbers_of("size", 1)[1]
+local target = numbers_of("billow", 1)[1]
 local x, y, z = table.unpack(numbers_of("direction", 3))
 local norm = math.sqrt(x * x + y * y + z * z)
 if norm == 0 then
@@ -143,7 +157,7 @@ end
 
 local row = {
   type = "contact_sheet", ["in"] = split(OPTIONS.show), file = "row.png",
-  count = pictures, columns = pictures, width = size, height = size,
+  frames = shown, columns = #shown, width = size, height = size,
 }
 local variants = shot:with {nodes = {wedge_row = row}}:wedge {[OPTIONS.param] = winds} --[=[@as Scored[]]=]
 local results, all_ok = plush.run_all(variants, {nodes = {OPTIONS.cloth, "wedge_row"}})
@@ -156,7 +170,7 @@ local ranked = {}
 for i, variant in ipairs(variants) do
   variant.speed = speeds[i]
   if results[i].ok then
-    score(variant, variants[1].graph, numbers_of("billow", 1)[1])
+    score(variant, variants[1].graph, target)
     ranked[#ranked + 1] = variant
   else
     print(("wind %g m/s failed"):format(variant.speed))
@@ -170,6 +184,6 @@ print "wind m/s   score  billow cm  jitter cm"
 for _, variant in ipairs(ranked) do
   print(("%8g %7.2f %10.2f %10.2f"):format(variant.speed, variant.score, 100 * variant.billow, 100 * variant.jitter))
 end
-local sheet = draw_sheet(shot, ranked, math.min(pictures * size, 4096), size + CAPTION_PIXELS)
+local sheet = draw_sheet(shot, ranked, math.min(#shown * size, 4096), size + CAPTION_PIXELS)
 print(sheet.files[1] or "no contact sheet")
 return all_ok and sheet.ok

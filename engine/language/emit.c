@@ -4,6 +4,7 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "engine/language/evaluate.h"
+#include "lua/expression.h"
 
 enum { MAX_WIRES = 4 * MAX_NODES };
 
@@ -221,6 +222,22 @@ static void claim_paths(Emitter *emitter, const GraphNode *node)
     }
 }
 
+static void check_code(Loader *loader, const GraphNode *node)
+{
+    const Entry *entry = node->settings->entry;
+    for (size_t i = 0; i < node->settings->count; i++) {
+        const Setting *setting = &node->settings->items[i];
+        if (setting->varies || setting->value.type != PLUSH_DATA_TEXT ||
+            (size_t)setting->param == entry->interface->params.count)
+            continue;
+        const PlushParam *param = &entry->interface->params.items[setting->param];
+        int line;
+        PlushError error;
+        if (param->type == PLUSH_PARAM_CODE && !code_check(setting->value.text, &line, &error))
+            report(loader->messages, entry, node_param_place(node, param->name, line), "%s", error.message);
+    }
+}
+
 static bool entry_is_cached(Loader *loader, const Entry *node)
 {
     static const PlushParam flag = {.type = PLUSH_PARAM_BOOL};
@@ -272,6 +289,7 @@ static void finish_node(Emitter *emitter, Vertex *vertex, const Link *links, siz
                       .start = entry_start(loader, entry)};
     PlushDigest signature;
     settings_build(loader, entry, &node, &signature);
+    check_code(loader, &node);
     Region *region = entry->scope->region;
     if (region->outer)
         sign_body_node(loader, region, &node, signature);

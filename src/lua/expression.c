@@ -25,6 +25,7 @@ typedef struct {
     const char *source;
     LIST(Name) names;
     PlushData *result;
+    int line; // Of a failure.
 } Expression;
 
 // Each thread keeps a sandbox for as long as nothing fails in it.
@@ -60,6 +61,7 @@ static bool run(lua_CFunction work, Expression *expression, PlushError *error)
         kept = sandbox;
     plush_arena_destroy(expression->scratch);
     if (!kept) {
+        expression->line = fault.line;
         *error = fault.error;
         library_explain(error);
     }
@@ -177,4 +179,19 @@ bool expression_names(PlushArena *arena, const char *source, PlushData *names, P
     *names = PLUSH_DATA_EMPTY_LIST;
     Expression expression = expression_begin(arena, source, names);
     return run(list_names, &expression, error);
+}
+
+static int compile_block(lua_State *lua)
+{
+    const Expression *block = sandbox_of(lua)->context;
+    lua_newtable(lua);
+    return sandbox_compile(lua, block->source, -1) ? 0 : lua_error(lua);
+}
+
+bool code_check(const char *source, int *line, PlushError *error)
+{
+    Expression block = {.source = source};
+    bool sound = run(compile_block, &block, error);
+    *line = block.line;
+    return sound;
 }

@@ -15,3 +15,6 @@ bool expression_evaluate(PlushArena *arena, const char *source, ExpressionLookup
 
 // Checks the syntax, and lists as text every free name that it could read and that Lua's library does not define.
 bool expression_names(PlushArena *arena, const char *source, PlushData *names, PlushError *error);
+
+// Checks the syntax of a block of statements, such as a wrangle's. On failure `line` counts from 1.
+bool code_check(const char *source, int *line, PlushError *error);

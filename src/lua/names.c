@@ -32,8 +32,9 @@ typedef struct {
 // Whether the token is among `words`, each of which is followed by a space.
 static bool is_among(Token token, const char *words)
 {
-    for (const char *word = words; token.size && *word; word = strchr(word, ' ') + 1)
-        if (*word == *token.at && !strncmp(word, token.at, token.size) && word[token.size] == ' ')
+    for (const char *word = words; token.size && *word; word++)
+        if (*word == *token.at && (word == words || word[-1] == ' ') && !strncmp(word, token.at, token.size) &&
+            word[token.size] == ' ')
             return true;
     return false;
 }
@@ -112,7 +113,10 @@ static Token advance(Reader *reader)
     return token;
 }
 
-static bool sees(const Reader *reader, const char *words) { return is_among(reader->token, words); }
+static bool sees(const Reader *reader, const char *words)
+{
+    return (reader->token.kind == TOKEN_KEYWORD || reader->token.kind == TOKEN_SIGN) && is_among(reader->token, words);
+}
 
 static bool takes(Reader *reader, const char *words)
 {

@@ -28,6 +28,7 @@ typedef struct {
     SandboxLimits limits;
     void *context; // As given to sandbox_run.
     Dice dice;
+    int vector_type;                 // The metatable of vectors, in the registry.
     volatile sig_atomic_t ticks;     // Of the watchdog.
     volatile sig_atomic_t abortable; // Inside a function of Lua's that takes no lock and may never return.
 } Sandbox;

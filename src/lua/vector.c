@@ -4,14 +4,13 @@
 
 #include <string.h>
 
-static const char METATABLE = 0;       // Its address is a key in the registry.
 static const double MOST_WHOLE = 1e15; // Doubles hold every whole number up to here.
 
 Vector *vector_push(lua_State *lua, int width, size_t lanes)
 {
     Vector *vector = lua_newuserdatauv(lua, sizeof *vector + (size_t)width * lanes * sizeof(double), 0);
     *vector = (Vector){USERDATA_VECTOR, (uint8_t)width, false, lanes};
-    lua_rawgetp(lua, LUA_REGISTRYINDEX, &METATABLE);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, sandbox_of(lua)->vector_type);
     lua_setmetatable(lua, -2);
     return vector;
 }
@@ -120,6 +119,12 @@ static inline __attribute__((always_inline)) int combine(lua_State *lua, double 
     return 1;
 }
 
+// As Lua's own: with the sign of the divisor.
+static double floored_remainder(double rest, double divisor)
+{
+    return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+}
+
 #define OPERATOR(name, formula)                                                                                        \
     static double name##_numbers(double a, double b)                                                                   \
     {                                                                                                                  \
@@ -133,7 +138,7 @@ OPERATOR(subtract, a - b)
 OPERATOR(multiply, (a * b))
 OPERATOR(divide, a / b)
 OPERATOR(divide_down, floor(a / b))
-OPERATOR(modulo, a - floor(a / b) * b)
+OPERATOR(modulo, floored_remainder(fmod(a, b), b))
 OPERATOR(power, b == 2 ? a * a : pow(a, b))
 OPERATOR(negate, -a)
 
@@ -237,5 +242,5 @@ void vector_open(lua_State *lua)
     luaL_newlib(lua, methods);
     lua_pushliteral(lua, "vector");
     lua_setfield(lua, -2, "__name");
-    lua_rawsetp(lua, LUA_REGISTRYINDEX, &METATABLE);
+    sandbox_of(lua)->vector_type = luaL_ref(lua, LUA_REGISTRYINDEX);
 }

@@ -148,6 +148,11 @@ static void errors_show_the_line_of_the_file(void **state)
     message = test_cook_error(nodes, "endless", 1);
     assert_contains(message, ":11:");
     assert_contains(message, "still running");
+
+    test_write("g.yaml", "plush: 1\nnodes:\n  a:\n    type: wrangle\n    code: |\n      local k = 2\n      k = = 3\n");
+    TestRun run = test_plush("run", "g.yaml", "a", "--dry-run");
+    assert_int_equal(run.status, 2);
+    assert_contains(run.output, "g.yaml:7:7: error: a: unexpected symbol near '='");
 }
 
 // The limit is far off, so only the interrupt can end these.

@@ -217,9 +217,10 @@ static Strip *open_strip(Rebuild *rebuild, Sheet *sheet, const Setting *setting,
     const PlushAttribute *old =
         string_equal(setting->name, "P") ? &points : plush_part_find(&sheet->part, setting->name);
     Strip strip;
-    if (old && old->count + (old == &points)) {
+    if (old && (old->count || old->domain != PLUSH_ON_PART)) {
         Strip initial = strip_of(old, sheet->part.origin);
-        strip = strip_create(rebuild->arena, &sheet->part, setting->name, old->domain, old->type, &initial);
+        strip = strip_create(rebuild->arena, &sheet->part, setting->name, initial.uniform ? domain : old->domain,
+                             old->type, &initial);
     } else {
         int type = type_declared(rebuild->types, setting->name);
         type = type == TYPE_UNKNOWN ? type_conventional(setting->name) : type;
@@ -331,7 +332,7 @@ static PlushPart finish_target(PlushArena *arena, const Target *target, PlushVal
             continue;
         if (!part.point_count) {
             for (size_t i = 0; i < part.attribute_count; i++)
-                if (part.attributes[i].domain == PLUSH_ON_PART)
+                if (part.attributes[i].domain == PLUSH_ON_PART && !plush_part_find(other, part.attributes[i].name))
                     plush_part_share(arena, other, part.attributes[i]);
             part = *other;
         } else if (part.kind == other->kind) {

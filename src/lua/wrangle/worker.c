@@ -8,7 +8,8 @@
 #include "lua/wrangle/query.h"
 #include "value/part.h"
 
-enum { MOST_LUA_BYTES = 512 << 20 };
+// Every thread has a state, but only one runs `once`.
+enum { ELEMENT_BYTES = 128 << 20, ONCE_BYTES = 512 << 20 };
 
 struct Worker {
     Job *job;
@@ -198,9 +199,9 @@ Worker *worker_create(Job *job, CodeFault *fault)
     worker->job = job;
     worker->lua_arena = plush_arena_create(arena);
     worker->editor = (Editor){arena, program->in, .domain = program->domain, .arrays = program->wrangle->arrays};
-    worker->sandbox =
-        sandbox_create(worker->lua_arena, (SandboxLimits){program->wrangle->seconds, MOST_LUA_BYTES,
-                                                          "look for a loop that never ends, or raise `time_limit`"});
+    SandboxLimits limits = {program->wrangle->seconds, program->domain == PLUSH_ON_PART ? ONCE_BYTES : ELEMENT_BYTES,
+                            "look for a loop that never ends, or raise `time_limit`"};
+    worker->sandbox = sandbox_create(worker->lua_arena, limits);
     if (!sandbox_run(worker->sandbox, start, worker, fault))
         return NULL;
     worker->written = PLUSH_NEW(arena, uint64_t, program->columns.count);

@@ -269,6 +269,12 @@ static void elements_are_added(void **state)
     assert_near(floats_of(hair, "width", PLUSH_ON_POINT)[6], 2, 0);
     assert_near(floats_of(hair, "root", PLUSH_ON_FACE)[3], 3, 0);
 
+    const PlushValue *uniform = RUN("width = 3", WRANGLE_ONCE, .in = in);
+    assert_memory_equal(
+        floats_of(RUN("set_point('width', 1, 5)", WRANGLE_ONCE, .in = uniform), "width", PLUSH_ON_POINT),
+        ((float[]){3, 5, 3, 3}), 4 * sizeof(float));
+    floats_of(RUN("add_curve({P, P + N}, nil, {width = {2, 1}}) remove()", .in = uniform), "width", PLUSH_ON_POINT);
+
     const PlushValue *both = RUN("add_curve{P, P + N}", WRANGLE_FACE, .in = in);
     assert_string_equal(outline(both), "/sheet mesh 4 1;/sheet_curves curves 2 1;");
     assert_string_equal(outline(RUN("add_curve{0, 3}", WRANGLE_ONCE, .in = both)),
