@@ -1,17 +1,17 @@
-# Two rabbits close in until they run shoulder to shoulder. Each is given the other's body, and gives way by half.
+# A rabbit and its mirror image close in until their elbows rub. Each is given the other's body, and gives way by half.
 plush: 1
 extends: ../characters/rabbit.yaml
 frames: 1-24
 params:
   hairs: 60000
-  beside: {type: vec3, default: {keys: {1: [0.7, 0, 0], 18: [0.27, 0, 0]}, interp: smooth}, doc: The twin's place.}
+  beside: {type: vec3, default: {keys: {1: [0.7, 0, 0], 18: [0.39, 0, 0]}, interp: smooth}, doc: The twin's place.}
 nodes:
-  twin_skin: {type: transform, in: skin, translate: $beside}
-  twin_volume: {type: transform, in: volume, translate: $beside}
-  twin_face: {type: transform, in: face, translate: $beside}
-  twin_sim: {type: align, in: jacket.sim, from: skin, to: twin_skin}
-  twin_render: {type: align, in: jacket.render, from: skin, to: twin_skin}
-  twin_coat: {type: align, in: coat, from: skin, to: twin_skin}
+  twin_skin: {type: transform, in: skin, scale: [-1, 1, 1], translate: $beside}
+  twin_volume: {type: transform, in: volume, scale: [-1, 1, 1], translate: $beside}
+  twin_face: {type: transform, in: face, scale: [-1, 1, 1], translate: $beside}
+  twin_sim: {type: transform, in: jacket.sim, scale: [-1, 1, 1], translate: [0.7, 0, 0]}
+  twin_render: {type: transform, in: jacket.render, scale: [-1, 1, 1], translate: [0.7, 0, 0]}
+  twin_coat: {type: transform, in: coat, scale: [-1, 1, 1], translate: [0.7, 0, 0]}
   twin:
     type: charfx
     skin: twin_skin
