@@ -2,9 +2,8 @@
 --
 --   plush script scripts/shot_list.lua LIST.csv [GRAPH] [NAME...]
 --
--- The first column names the shot, and its folder under --out. A `graph` column gives a shot its own graph file, and a
--- `frames` column, such as 1-48, the frames to write. The other columns set what --params would. With names, only those
--- shots run.
+-- The first column names the shot, and its folder under --out. A `graph` column gives a shot its own graph file. The
+-- others, `frames` among them, set what --params would. With names, only those shots run.
 
 local plush = require "plush"
 
@@ -28,9 +27,6 @@ local function load_row(row)
   if row.graph and not path:match "^/" then
     path = (list:match "^.*/" or "") .. path
   end
-  if row.frames and not row.frames:match "^%-?%d+%s*%-%s*%-?%d+$" then
-    error(("frames must be like 1-48, not '%s'"):format(row.frames), 0)
-  end
   return plush.load(path, {params = list, row = columns[1] .. "=" .. row[columns[1]]})
 end
 
@@ -43,7 +39,7 @@ end
 for number, row in ipairs(rows) do
   local name = row[columns[1]]
   if not next(wanted) or wanted[name] ~= nil then
-    local shot = {name = name or "row " .. number, frames = row.frames and row.frames:gsub("%s", "")}
+    local shot = {name = name or "row " .. number}
     shot.out = plush.out .. "/" .. shot.name:gsub("[/%c]", "_"):gsub("^%.", "_")
     if not name or folders[shot.out] then
       shot.fault = name and "an earlier shot has the same folder" or "it has no " .. columns[1]
@@ -88,4 +84,4 @@ for _, shot in ipairs(shots) do
   end
 end
 print(("%d of %d shots done"):format(#shots - failures, #shots))
-return failures == 0
+return failures == 0 and #shots > 0

@@ -156,6 +156,14 @@ int module_load(lua_State *lua)
     return 1;
 }
 
+int module_graph(lua_State *lua)
+{
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    PlushData description = convert_read(lua, 1, script_scratch(lua), CONVERT_PLAIN);
+    PlushGraph **holder = push_holder(lua);
+    return adopt(lua, holder, plush_graph_create(script_of(lua)->path, &description));
+}
+
 // Wedges.
 
 static void add_label(Text *label, const PlushData *value)

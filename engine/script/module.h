@@ -37,6 +37,7 @@ void report_push(lua_State *lua, const PlushReport *report);
 // The module's functions, and a graph's methods.
 
 int module_load(lua_State *lua);
+int module_graph(lua_State *lua);
 int module_run_all(lua_State *lua);
 int module_csv(lua_State *lua);
 int method_run(lua_State *lua);

@@ -114,8 +114,9 @@ static int module_json(lua_State *lua)
 static int open_module(lua_State *lua)
 {
     static const luaL_Reg functions[] = {
-        {"load", module_load}, {"run_all", module_run_all}, {"csv", module_csv},
-        {"json", module_json}, {"clock", module_clock},     {NULL, NULL},
+        {"load", module_load}, {"graph", module_graph}, {"run_all", module_run_all},
+        {"csv", module_csv},   {"json", module_json},   {"clock", module_clock},
+        {NULL, NULL},
     };
     graphs_open(lua);
     luaL_newlib(lua, functions);

@@ -52,6 +52,7 @@
 ---@field out string
 ---@field version string
 ---@field load fun(path: string, options?: {set?: table<string, any>, params?: string, row?: string}): plush.Graph
+---@field graph fun(description: table): plush.Graph
 ---@field run_all fun(jobs: (plush.Graph|plush.Job)[], options?: plush.RunOptions): plush.Result[], boolean
 ---@field csv fun(path: string, options?: {text?: boolean}): table<string, string|number>[], string[]
 ---@field json fun(value: any): string

@@ -331,11 +331,10 @@ static void read_statement(Reader *reader)
     } else if (takes(reader, "while return = ")) {
         if (!sees(reader, "end else elseif until ; "))
             read_expressions(reader);
-    } else if (takes(reader, "goto ")) {
+    } else if (sees(reader, "goto :: ")) {
+        bool label = *advance(reader).at == ':';
         advance(reader);
-    } else if (takes(reader, ":: ")) {
-        advance(reader);
-        takes(reader, ":: ");
+        takes(reader, label ? ":: " : "");
     } else if (reader->token.kind == TOKEN_NAME || sees(reader, "( ")) {
         read_chain(reader, true);
     } else {

@@ -65,6 +65,7 @@ static void variants_are_made_in_every_way(void **state)
                "assert(points(shot:with 'layer.yaml') == 49 and points(shot:set {['sheet.rows'] = 2, side = 3}) == 6)\n"
                "assert(points(shot:with {overrides = {sheet = {set = {rows = 3}}}}) == 15 and points(shot) == 25)\n"
                "assert(points(plush.load('shot.yaml', {set = {side = 4, wind = {1, 0, 0}}})) == 16)\n"
+               "assert(points(plush.graph {nodes = {sheet = {type = 'box'}}}) == 8)\n"
                "local keyed = shot:set {['sheet.size'] = {keys = {{2, 2}, {4, 4}}}}\n"
                "assert(keyed:read('sheet', 2)[1][1] == -2)\n"
                "assert(shot:read('pinned', 1, 'pin', 'grid')[1] == 1)\n"

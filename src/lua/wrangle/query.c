@@ -118,7 +118,7 @@ static int find(lua_State *lua)
         for (size_t i = 0; i < subject->value->parts[part].point_count; i++, lua_pop(lua, 1)) {
             strip_push(lua, &strip, -1, i, 1, false);
             if (lua_compare(lua, 3, -1, LUA_OPEQ)) {
-                lua_pushinteger(lua, (lua_Integer)(subject->starts[PLUSH_ON_POINT][part] + i));
+                lua_pushinteger(lua, (lua_Integer)subject->starts[PLUSH_ON_POINT][part] + (lua_Integer)i);
                 return 1;
             }
         }
