@@ -1,4 +1,5 @@
 // Setting up a session: its runs, their frames and their goals.
+#include "base/digest.h"
 #include "base/path.h"
 #include "engine/cook/messages.h"
 #include "engine/cook/prepare.h"
@@ -67,6 +68,7 @@ static void plan_run(Run *run)
         text_print(&run->messages, "%s", plush_graph_messages(run->options.graph));
         return;
     }
+    run->build = digest_bytes(run->options.graph->catalog->build, strlen(run->options.graph->catalog->build));
     add_nodes(run);
     if (!choose_frames(run, &error) || !choose_goals(run, &error))
         run_fail(run, PLUSH_WRONG, error.message);

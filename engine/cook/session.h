@@ -118,6 +118,7 @@ struct Run {
     Session *session;
     PlushRunOptions options;
     const char *out; // Absolute.
+    PlushDigest build;
     RunNode *nodes;
     LIST(RunNode *) goals, failed;
     bool wants_values; // Of its goals, and not only their digests.

@@ -222,13 +222,11 @@ Input *task_inputs(PlushArena *arena, const Task *task, bool held)
 
 PlushDigest task_key(const Task *task, const Input *inputs)
 {
-    PlushDigest seeds[1 + PLUSH_MAX_OUTPUTS] = {task->params};
+    PlushDigest seeds[2 + PLUSH_MAX_OUTPUTS] = {task->node->run->build, task->params};
     const Record *state = type_of(task)->step && task->previous ? task->previous->record : NULL;
-    if (state) {
-        memcpy(seeds + 1, state->digests, state->digest_count * sizeof *seeds);
-        seeds[0] = digest_bytes(seeds, sizeof seeds);
-    }
-    return key_of_inputs(seeds[0], task->node->node, inputs, task->pull_count, EVERY_PORT);
+    if (state)
+        memcpy(seeds + 2, state->digests, state->digest_count * sizeof *seeds);
+    return key_of_inputs(digest_bytes(seeds, sizeof seeds), task->node->node, inputs, task->pull_count, EVERY_PORT);
 }
 
 // The stages. Each moves the task on to another, or leaves it waiting, queued or at rest.
