@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "formats/ply/ply.h"
 #include "formats/space.h"
-#include "value/part.h"
+#include "value/image.h"
 
 // Columns that make one attribute together.
 static const struct {
@@ -54,7 +54,7 @@ static float color_of(const PlyColumn *column, double number)
     if (column->type->kind == PLY_REAL)
         return finite_or_zero(number);
     double share = number / (column->type->size == 2 ? UINT16_MAX : UINT8_MAX);
-    return finite_or_zero(share <= 0.04045 ? share / 12.92 : pow((share + 0.055) / 1.055, 2.4));
+    return srgb_to_linear(clampf((float)share, 0, 1));
 }
 
 // `rows` says which row each element of the domain is; NULL if they are in step.

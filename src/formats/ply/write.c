@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/vec.h"
 #include "formats/ply/ply.h"
+#include "value/image.h"
 #include "value/select.h"
 
 #include <ctype.h>
@@ -52,9 +53,7 @@ static Fields fields_on(PlushArena *arena, PlushSink *sink, const PlushPart *par
 
 static uint8_t srgb_byte(float linear)
 {
-    float share = clampf(linear, 0, 1);
-    return (uint8_t)(UINT8_MAX * (share <= 0.0031308F ? 12.92F * share : 1.055F * powf(share, 1 / 2.4F) - 0.055F) +
-                     0.5F);
+    return (uint8_t)lrintf(UINT8_MAX * srgb_from_linear(clampf(linear, 0, 1)));
 }
 
 static void put_fields(PlushSink *sink, Fields fields, size_t row)

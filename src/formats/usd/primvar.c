@@ -145,7 +145,7 @@ static PlushDomain domain_of(const char *interpolation, PlushKind kind)
 static PlushType type_of(UsdMoment *moment, const UsdPrimvar *primvar, UsdValue value)
 {
     for (const UsdAlias *alias = USD_ALIASES; alias->ours; alias++)
-        if (string_equal(alias->ours, primvar->name) && (value.kind == USD_FLOAT) == (alias->type != PLUSH_TYPE_INT) &&
+        if (string_equal(alias->ours, primvar->name) && (value.kind != USD_INT) == (alias->type != PLUSH_TYPE_INT) &&
             usd_is_numeric(value) && plush_type_size(alias->type) == value.width * sizeof(float))
             return alias->type;
     UsdValue name = usd_metadata(moment->arena, &primvar->holder->opinions, primvar->property, "typeName");

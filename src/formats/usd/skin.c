@@ -92,11 +92,11 @@ static Transform blend_screws(const Skinning *job, const int32_t *indices, const
         sum.dual_w += screw->dual_w * weight;
         add_scaled(&sum.stretch, &screw->stretch, weights[k]);
     }
-    const double real[] = {sum.real.x, sum.real.y, sum.real.z, sum.real_w};
-    double length2 = vec3d_dot(sum.real, sum.real) + sum.real_w * sum.real_w;
+    double length2 = vec3d_dot(sum.real, sum.real) + sum.real_w * sum.real_w, scale = length2 > 0 ? 1 / sqrt(length2) : 0;
+    const double real[] = {sum.real.x * scale, sum.real.y * scale, sum.real.z * scale, sum.real_w * scale};
     Transform rigid = usd_rotation((UsdValue){USD_DOUBLE, 1, 4, .doubles = real}, 0);
     Vec3d shift = vec3d_sub(vec3d_scale(sum.dual, sum.real_w), vec3d_scale(sum.real, sum.dual_w));
-    rigid.offset = vec3d_scale(vec3d_add(shift, vec3d_cross(sum.real, sum.dual)), length2 > 0 ? 2 / length2 : 0);
+    rigid.offset = vec3d_scale(vec3d_add(shift, vec3d_cross(sum.real, sum.dual)), 2 * scale * scale);
     return transform_mul(&rigid, &sum.stretch);
 }
 

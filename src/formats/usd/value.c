@@ -11,6 +11,9 @@
         name "h", (code) + 2, USD_STORE_HALF, width, ours, __VA_ARGS__                                                 \
     }
 
+// OpenUSD takes a quaternion of about unit length as it is, and so must we to agree with it.
+static const double HALF_ROUNDING = 0.004;
+
 static const UsdType TYPES[] = {
     {"bool", 1, USD_STORE_BYTE, 1, PLUSH_TYPE_BOOL},
     {"uchar", 2, USD_STORE_BYTE, 1, PLUSH_TYPE_INT},
@@ -149,7 +152,7 @@ Transform usd_rotation(UsdValue value, size_t index)
         return TRANSFORM_IDENTITY;
     Vec3d v = three_from(value, 4 * index);
     double w = usd_number(value, 4 * index + 3, 1), length2 = vec3d_dot(v, v) + w * w;
-    double s = length2 > 0 ? 2 / length2 : 0;
+    double s = fabs(length2 - 1) < HALF_ROUNDING ? 2 : length2 > 0 ? 2 / length2 : 0;
     return (Transform){{1 - s * (v.y * v.y + v.z * v.z), s * (v.x * v.y + v.z * w), s * (v.x * v.z - v.y * w)},
                        {s * (v.x * v.y - v.z * w), 1 - s * (v.x * v.x + v.z * v.z), s * (v.y * v.z + v.x * w)},
                        {s * (v.x * v.z + v.y * w), s * (v.y * v.z - v.x * w), 1 - s * (v.x * v.x + v.y * v.y)}};
