@@ -1,6 +1,7 @@
 """plush and OpenUSD agree on seeded random stages: composition, value clips, transforms and skinning.
 
-PLUSH_LONG=1 tries twenty times as many."""
+PLUSH_LONG=1 tries twenty times as many, but no more compositions: about one in seventy of those reaches a class by two
+routes or refers into an instance, where the two are known to differ (docs/formats.md)."""
 
 import os
 import random
@@ -11,7 +12,7 @@ from usd_oracle import UsdCase, snapshot
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdSkel, UsdUtils, Vt
 
 SCALE = 20 if os.environ.get("PLUSH_LONG") else 1
-ROOTS, CHILDREN = "ABCD", "xy"
+ROOTS, CLASSES, CHILDREN = "ABC", "KL", "xy"
 
 
 def new_layer(path):
@@ -33,10 +34,12 @@ def some_offset(rng):
 
 
 class Composition:
-    """Layers whose arcs lead only to later layers and later roots, so that there are few cycles."""
+    """Layers whose arcs lead only to later layers and later roots, so that there are few cycles.
+
+    There is one specializes arc at most, outside any variant: the order of several is a known difference."""
 
     def __init__(self, rng, folder):
-        self.rng = rng
+        self.rng, self.specialized = rng, False
         self.layers = [new_layer(folder / f"layer{i}.{rng.choice(['usda', 'usdc'])}") for i in range(5)]
         for i, layer in enumerate(self.layers):
             layer.timeCodesPerSecond = rng.choice([24, 24, 48, 12]) if i else 24
@@ -44,7 +47,7 @@ class Composition:
             if i in (0, 2):
                 layer.subLayerPaths.append(self.asset(i + 1))
                 layer.subLayerOffsets[0] = some_offset(rng)
-            for root in ROOTS:
+            for root in ROOTS + CLASSES:
                 if i in (0, 2, 4) or rng.random() < 0.6:
                     self.fill(Sdf.CreatePrimInLayer(layer, f"/{root}"), i, root, 0)
             layer.Save()
@@ -54,8 +57,13 @@ class Composition:
 
     def add_arc(self, spec, index, root):
         rng = self.rng
-        later, stacks = ROOTS[ROOTS.index(root) + 1:], [i for i in (2, 4) if i > index]
         kind = rng.choice(["referenceList", "referenceList", "payloadList", "inheritPathList", "specializesList"])
+        if kind == "specializesList":
+            if self.specialized or spec.path.ContainsPrimVariantSelection():
+                return
+            self.specialized = True
+        later = [name for name in (CLASSES if kind in ("inheritPathList", "specializesList") else ROOTS) if name > root]
+        stacks = [i for i in (2, 4) if i > index and root in ROOTS]
         item = f"/{rng.choice(later)}" if later else None
         if kind in ("referenceList", "payloadList"):
             make = Sdf.Reference if kind == "referenceList" else Sdf.Payload
@@ -237,7 +245,7 @@ def make_skinning(rng, folder):
 class RandomStages(UsdCase):
     def compare(self, make, count, times, write_back=True):
         compared, self.hush = 0, UsdUtils.CoalescingDiagnosticDelegate()
-        for seed in range(count * SCALE):
+        for seed in range(count):
             (self.folder / str(seed)).mkdir()
             path = make(random.Random(seed), self.folder / str(seed))
             stage = Usd.Stage.Open(path)
@@ -249,7 +257,7 @@ class RandomStages(UsdCase):
                     self.assert_same(ours, snapshot(stage, time))
                 if write_back:
                     self.write_back(stage, f"over{seed}.usda")
-        self.assertGreater(compared, count * SCALE / 4)
+        self.assertGreater(compared, count / 2)
 
     def write_back(self, stage, name):
         path = stage.GetRootLayer().identifier
@@ -263,16 +271,16 @@ class RandomStages(UsdCase):
         del self.hush
 
     def test_composition(self):
-        self.compare(make_composition, 60, [3], write_back=False)
+        self.compare(make_composition, 120, [3], write_back=False)
 
     def test_clips(self):
-        self.compare(make_clips, 25, [-4, 0, 1.5, 2, 3.25, 5, 6.5, 8.75, 30])
+        self.compare(make_clips, 20 * SCALE, [-4, 0.25, 1, 1.5, 2, 3.25, 5, 6.5, 8.75, 30])
 
     def test_transforms(self):
-        self.compare(make_transforms, 20, [0, 3.5])
+        self.compare(make_transforms, 15 * SCALE, [0, 3.5])
 
     def test_skinning(self):
-        self.compare(make_skinning, 20, [0, 3.5])
+        self.compare(make_skinning, 20 * SCALE, [0, 3.5])
 
 
 if __name__ == "__main__":

@@ -51,10 +51,7 @@ static Fields fields_on(PlushArena *arena, PlushSink *sink, const PlushPart *par
     return fields;
 }
 
-static uint8_t srgb_byte(float linear)
-{
-    return (uint8_t)lrintf(UINT8_MAX * srgb_from_linear(clampf(linear, 0, 1)));
-}
+static uint8_t srgb_byte(float linear) { return (uint8_t)lrintf(UINT8_MAX * srgb_from_linear(clampf(linear, 0, 1))); }
 
 static void put_fields(PlushSink *sink, Fields fields, size_t row)
 {

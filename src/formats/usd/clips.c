@@ -247,10 +247,11 @@ typedef struct {
     double first, last, slope, offset;
 } Stretch;
 
-static Stretch stretch_at(const Knots *times, double time)
+static Stretch stretch_at(const UsdOpinion *opinion, double time)
 {
-    if (!times->count)
-        return (Stretch){-INFINITY, INFINITY, 1, 0};
+    const Knots *times = &opinion->clips->times;
+    if (!times->count) // OpenUSD then gives the clips the stage's time, whatever offsets lie between.
+        return (Stretch){-INFINITY, INFINITY, opinion->retime.scale, opinion->retime.offset};
     size_t after = usd_times_until(&times->items->at, times->count, 2, time);
     if (!after)
         return (Stretch){-INFINITY, times->items[0].at, 0, times->items[0].to};
@@ -293,7 +294,7 @@ UsdValue usd_clips_value(UsdMoment *moment, const UsdOpinion *opinion, const cha
         clip = clip_at(moment, opinion, name, clip.index - 1);
 
     double end = clip.index + 1 < count ? active[clip.index + 1].at - JUST_BEFORE : INFINITY;
-    Stretch stretch = stretch_at(&clips->times, fmin(time, end));
+    Stretch stretch = stretch_at(opinion, fmin(time, end));
     double from = clip.spec ? last_sample(clips, &clip, stretch, end) : -INFINITY;
     if (clip.spec && (stretch.last < end || time < from || usd_same_time(time, from) || isinf(from)))
         return value_in(moment, &clip, stretch, time);
@@ -303,7 +304,7 @@ UsdValue usd_clips_value(UsdMoment *moment, const UsdOpinion *opinion, const cha
         return clip.spec ? value_in(moment, &clip, stretch, isinf(end) ? time : from) : (UsdValue){0};
 
     double to = active[next.index].at;
-    Stretch later = stretch_at(&clips->times, to);
+    Stretch later = stretch_at(opinion, to);
     bool jumps = clip.spec && usd_same_time(stretch.last, to) &&
                  !usd_same_time(to * stretch.slope + stretch.offset, to * later.slope + later.offset);
     if (jumps)

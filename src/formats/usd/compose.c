@@ -11,6 +11,11 @@ enum { MOST_LAYERS = 10000, MOST_NESTING = 100, MOST_WORK = 1000000 };
 
 typedef enum { ARC_INHERIT, ARC_VARIANT, ARC_REFERENCE, ARC_PAYLOAD, ARC_SPECIALIZE } Arc; // Strongest first.
 
+typedef struct {
+    Arc arc;
+    const char *path;
+} Class;
+
 // One path in one stack of layers.
 struct UsdSite {
     UsdSite *parent, *first_child, *next; // Children are in order of strength.
@@ -20,16 +25,19 @@ struct UsdSite {
     UsdRetime retime;
     const UsdMapping *mapping;
     Arc arc;
-    size_t depth;  // Of the prim that holds the arc: an ancestor's arcs are weaker.
-    bool direct;   // The arc is this prim's own.
-    bool attached; // It is among its parent's children.
-    bool expanded; // Its arcs, but for variants, have been followed.
-    UsdItems sets; // Of variants. The `from` of one that has been chosen is NULL.
+    size_t depth;             // Of the prim that holds the arc: an ancestor's arcs are weaker.
+    bool direct;              // The arc is this prim's own.
+    bool attached;            // It is among its parent's children.
+    bool expanded;            // Its arcs, but for variants, have been followed.
+    UsdItems sets;            // Of variants. The `from` of one that has been chosen is NULL.
+    const char *set, *choice; // Of a variant of this prim.
+    LIST(Class) classes;      // Those that are waiting for it to be attached, to be implied above it.
 };
 
 typedef LIST(UsdSite *) Sites;
 
 static void expand(UsdComposer *composer, UsdSite *site);
+static void imply_class(UsdComposer *composer, UsdSite *site, Class class);
 
 // Arcs can multiply without a cycle, so each prim has a budget.
 static void spend(UsdComposer *composer, size_t work)
@@ -121,6 +129,10 @@ static UsdSite *descend(UsdComposer *composer, const UsdSite *site, UsdSite *par
     *below = (UsdSite){parent,           .stack = site->stack, .retime = site->retime,    .mapping = site->mapping,
                        .arc = site->arc, .depth = site->depth, .attached = site->attached};
     below->path = plush_format(composer->scratch, "%s/%s", site->path, name);
+    for (size_t i = 0; i < site->classes.count; i++)
+        LIST_PUSH(composer->scratch, &below->classes,
+                  (Class){site->classes.items[i].arc,
+                          plush_format(composer->scratch, "%s/%s", site->classes.items[i].path, name)});
     muted &= !site->direct;
     if (!muted)
         below->opinions = opinions_below(composer, site, name);
@@ -179,6 +191,9 @@ static const char *choice_of_graph(const UsdComposer *composer, const char *set,
 
 static const char *choice_of_layers(UsdComposer *composer, const Sites *sites, const char *set)
 {
+    for (size_t i = 0; i < sites->count; i++) // A choice that has been followed stands.
+        if (sites->items[i]->set && string_equal(sites->items[i]->set, set))
+            return sites->items[i]->choice;
     for (size_t i = 0; i < sites->count; i++) {
         const UsdOpinions *opinions = &sites->items[i]->opinions;
         spend(composer, opinions->count);
@@ -239,7 +254,9 @@ static bool choose_variant(UsdComposer *composer, UsdSite *root)
                                  .path = site->path,
                                  .retime = site->retime,
                                  .mapping = site->mapping,
-                                 .arc = ARC_VARIANT};
+                                 .arc = ARC_VARIANT,
+                                 .set = set,
+                                 .choice = choice};
             if (*choice)
                 variant->opinions =
                     opinions_below(composer, site, plush_format(composer->scratch, "{%s=%s}", set, choice));
@@ -267,6 +284,20 @@ static bool is_cycle(PlushArena *arena, const UsdSite *from, const UsdOpinions *
     return false;
 }
 
+// Its opinions, strongest first. Returns whether they make it an instance.
+static bool flatten(UsdComposer *composer, UsdSite *root, UsdOpinions *all)
+{
+    Sites sites = sites_by_strength(composer, root);
+    bool has_arcs = false;
+    *all = (UsdOpinions){0};
+    for (size_t i = 0; i < sites.count; i++) {
+        has_arcs |= sites.items[i]->direct;
+        for (size_t k = 0; k < sites.items[i]->opinions.count; k++)
+            LIST_PUSH(composer->scratch, all, sites.items[i]->opinions.items[k]);
+    }
+    return has_arcs && usd_number(usd_metadata(composer->scratch, all, NULL, "instanceable"), 0, 0) != 0;
+}
+
 // The site at `path`, as a child of `from`. With `ancestral`, the arcs of the path's ancestors are followed too.
 static UsdSite *graft(UsdComposer *composer, UsdSite *from, UsdSite pattern, const char *path, bool ancestral)
 {
@@ -275,32 +306,41 @@ static UsdSite *graft(UsdComposer *composer, UsdSite *from, UsdSite pattern, con
     pattern.mapping = PLUSH_COPY(composer->arena, UsdMapping, &mapping, 1);
     UsdSite *site = site_at_root(composer, pattern);
     composer->nesting++;
+    bool instance = false;
     for (const char *at = path; *at == '/';) {
         size_t length = strcspn(++at, "/");
-        site = descend(composer, site, from, string_copy_n(composer->scratch, at, length), false);
+        site = descend(composer, site, from, string_copy_n(composer->scratch, at, length), instance);
         at += length;
-        if (*at && ancestral)
+        if (*at && ancestral) {
             complete(composer, site);
+            instance = flatten(composer, site, &(UsdOpinions){0});
+        }
     }
     composer->nesting--;
     attach(site);
+    for (size_t i = 0; i < site->classes.count; i++)
+        imply_class(composer, site, site->classes.items[i]);
+    site->classes.count = 0;
     return site;
 }
 
 // A class is also looked for in each stack that brings this one in, so that a shot can override an asset's class.
-static void imply_class(UsdComposer *composer, const UsdSite *site, Arc arc, const char *path)
+static void imply_class(UsdComposer *composer, UsdSite *site, Class class)
 {
     for (; site->attached; site = site->parent) {
         if (site->arc == ARC_VARIANT)
             continue;
         UsdSite *parent = site->parent;
-        const char *moved = usd_path_moved(composer->scratch, path, site->mapping->source, site->mapping->target);
-        path = moved ? moved : path;
-        if ((moved || parent->stack != site->stack) && !is_cycle(composer->scratch, parent, parent->stack, path)) {
-            UsdSite pattern = {.stack = parent->stack, .retime = parent->retime, .arc = arc};
-            expand(composer, graft(composer, parent, pattern, path, false));
+        const char *moved = usd_path_moved(composer->scratch, class.path, site->mapping->source, site->mapping->target);
+        class.path = moved ? moved : class.path;
+        bool is_new = moved || parent->stack != site->stack || class.arc == ARC_SPECIALIZE;
+        if (is_new && !is_cycle(composer->scratch, parent, parent->stack, class.path)) {
+            UsdSite pattern = {.stack = parent->stack, .retime = parent->retime, .arc = class.arc};
+            expand(composer, graft(composer, parent, pattern, class.path, false));
         }
     }
+    if (site->parent)
+        LIST_PUSH(composer->scratch, &site->classes, class);
 }
 
 // Shading has no bearing on geometry, and often comes in formats of its own.
@@ -363,7 +403,7 @@ static void add_class(UsdComposer *composer, UsdSite *site, Arc arc, const UsdIt
         return;
     }
     graft(composer, site, (UsdSite){.stack = site->stack, .retime = site->retime, .arc = arc}, item->edit.path, true);
-    imply_class(composer, site, arc, item->edit.path);
+    imply_class(composer, site, (Class){arc, item->edit.path});
 }
 
 static void add_arcs(UsdComposer *composer, UsdSite *site)
@@ -405,15 +445,8 @@ UsdSite *usd_compose_prim(UsdComposer *composer, const UsdSite *parent)
     composer->work = 0;
     UsdSite *root = descend(composer, parent, NULL, prim->name, prim->parent->instance);
     complete(composer, root);
-    Sites sites = sites_by_strength(composer, root);
-    UsdOpinions all = {0};
-    bool has_arcs = false;
-    for (size_t i = 0; i < sites.count; i++) {
-        has_arcs |= sites.items[i]->direct;
-        for (size_t k = 0; k < sites.items[i]->opinions.count; k++)
-            LIST_PUSH(composer->scratch, &all, sites.items[i]->opinions.items[k]);
-    }
+    UsdOpinions all;
+    prim->instance = flatten(composer, root, &all);
     prim->opinions = (UsdOpinions){PLUSH_COPY(composer->arena, UsdOpinion, all.items, all.count), all.count};
-    prim->instance = has_arcs && usd_number(usd_metadata(composer->scratch, &all, NULL, "instanceable"), 0, 0) != 0;
     return root;
 }

@@ -92,7 +92,8 @@ static Transform blend_screws(const Skinning *job, const int32_t *indices, const
         sum.dual_w += screw->dual_w * weight;
         add_scaled(&sum.stretch, &screw->stretch, weights[k]);
     }
-    double length2 = vec3d_dot(sum.real, sum.real) + sum.real_w * sum.real_w, scale = length2 > 0 ? 1 / sqrt(length2) : 0;
+    double length2 = vec3d_dot(sum.real, sum.real) + sum.real_w * sum.real_w,
+           scale = length2 > 0 ? 1 / sqrt(length2) : 0;
     const double real[] = {sum.real.x * scale, sum.real.y * scale, sum.real.z * scale, sum.real_w * scale};
     Transform rigid = usd_rotation((UsdValue){USD_DOUBLE, 1, 4, .doubles = real}, 0);
     Vec3d shift = vec3d_sub(vec3d_scale(sum.dual, sum.real_w), vec3d_scale(sum.real, sum.dual_w));
