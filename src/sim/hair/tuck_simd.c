@@ -9,6 +9,7 @@ enum { RUN = 4, GROUPS = BLOCK / LANES };
 typedef struct {
     size_t segment_count;
     Vec3s points[GROUPS][RUN + 1];
+    Vec3s lows[GROUPS], highs[GROUPS];
     Box bounds;
 } Run;
 
@@ -20,31 +21,52 @@ LANES_INLINE Vec3s lift_roots(const Tucking *job, const int32_t *triangles, Vec3
     return vec3s_add_scaled(roots, plane.axis, floats_max(ROOT_LIFT - height, (Floats){0}));
 }
 
+LANES_INLINE Vec3s vec3s_min(Vec3s a, Vec3s b)
+{
+    return (Vec3s){floats_min(a.x, b.x), floats_min(a.y, b.y), floats_min(a.z, b.z)};
+}
+
+LANES_INLINE Vec3s vec3s_max(Vec3s a, Vec3s b)
+{
+    return (Vec3s){floats_max(a.x, b.x), floats_max(a.y, b.y), floats_max(a.z, b.z)};
+}
+
 static void load_run(const Tucking *job, size_t b, size_t first, Run *run)
 {
     const RootBlock *roots = &job->coat->roots[b];
     run->segment_count = min_size(job->coat->blocks[b].segment_count - first, RUN);
-    Vec3s low = vec3s_all(BOX_EMPTY.low), high = vec3s_all(BOX_EMPTY.high);
+    run->bounds = BOX_EMPTY;
     for (size_t group = 0; group < GROUPS; group++) {
+        Vec3s low = vec3s_all(BOX_EMPTY.low), high = vec3s_all(BOX_EMPTY.high);
         for (size_t k = 0; k <= run->segment_count; k++) {
             Vec3s p = gather_points(job->points, roots->firsts + group * LANES, first + k);
             if (first + k == 0)
                 p = lift_roots(job, roots->triangles + group * LANES, p);
             run->points[group][k] = p;
-            low = (Vec3s){floats_min(low.x, p.x), floats_min(low.y, p.y), floats_min(low.z, p.z)};
-            high = (Vec3s){floats_max(high.x, p.x), floats_max(high.y, p.y), floats_max(high.z, p.z)};
+            low = vec3s_min(low, p);
+            high = vec3s_max(high, p);
         }
+        run->lows[group] = low;
+        run->highs[group] = high;
+        for (int i = 0; i < LANES; i++)
+            run->bounds =
+                box_join(run->bounds, (Box){{low.x[i], low.y[i], low.z[i]}, {high.x[i], high.y[i], high.z[i]}});
     }
-    run->bounds = BOX_EMPTY;
-    for (int i = 0; i < LANES; i++)
-        run->bounds = box_join(run->bounds, (Box){{low.x[i], low.y[i], low.z[i]}, {high.x[i], high.y[i], high.z[i]}});
+}
+
+// Whether the box of any hair of the group meets this one.
+LANES_INLINE bool group_meets(const Run *run, size_t group, Vec3s low, Vec3s high)
+{
+    Vec3s room = vec3s_sub(vec3s_min(run->highs[group], high), vec3s_max(run->lows[group], low));
+    return lanes_bits(floats_min(floats_min(room.x, room.y), room.z) >= 0);
 }
 
 // Whether the line through two places, given from the triangle's first corner, passes inside it.
 LANES_INLINE Ints pierces(Vec3s from, Vec3s to, Vec3 ab, Vec3 ac, Floats fall)
 {
     Vec3s moment = vec3s_cross(from, to);
-    Floats u = -vec3s_dot(moment, vec3s_all(ac)) / fall, v = vec3s_dot(moment, vec3s_all(ab)) / fall;
+    Floats per_fall = 1 / fall, u = -vec3s_dot(moment, vec3s_all(ac)) * per_fall,
+           v = vec3s_dot(moment, vec3s_all(ab)) * per_fall;
     const float slack = 1e-3F;
     return (u > -slack) & (v > -slack) & (u + v < 1 + slack);
 }
@@ -55,8 +77,12 @@ static unsigned crossing_hairs(const Run *run, const TriMesh *mesh, int32_t tria
     const int32_t *at = mesh->triangles[triangle].at;
     Vec3 a = mesh->points[at[0]], ab = vec3_sub(mesh->points[at[1]], a), ac = vec3_sub(mesh->points[at[2]], a);
     Vec3s corner = vec3s_all(a), normal = vec3s_all(vec3_cross(ab, ac));
+    Vec3s b = vec3s_all(mesh->points[at[1]]), c = vec3s_all(mesh->points[at[2]]);
+    Vec3s low = vec3s_min(vec3s_min(corner, b), c), high = vec3s_max(vec3s_max(corner, b), c);
     unsigned hairs = 0;
     for (size_t group = 0; group < GROUPS; group++) {
+        if (!group_meets(run, group, low, high))
+            continue;
         Vec3s from = vec3s_sub(run->points[group][0], corner);
         Floats height = vec3s_dot(from, normal);
         for (size_t k = 1; k <= run->segment_count; k++) {
