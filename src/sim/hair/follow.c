@@ -41,8 +41,8 @@ static bool ranking_offer(Ranking *ranking, size_t limit, Neighbour offer)
 // The guides that have a length.
 typedef struct {
     size_t count;
-    Vec3 *places;
-    Triangle *corners;
+    Vec3 *places, *ways;
+Triangle *corners;
     size_t *slots;
     const Bvh *tree;
 } GuideRoots;
@@ -52,16 +52,27 @@ static Vec3 rest_place(const Coat *coat, Root root)
     return trimesh_blend(&coat->skin->rest, coat->skin->rest.points, (size_t)root.triangle, root_weights(root));
 }
 
+// From root to tip.
+static Vec3 rest_way(const Coat *coat, size_t slot)
+{
+    const HairBlock *block = &coat->blocks[slot / BLOCK];
+    Vec3 span = {0};
+    for (size_t k = 0; k < block->segment_count; k++)
+        span = vec3_add(span, block_vector(&block->segments[k], slot % BLOCK));
+    return vec3_unit(span);
+}
+
 static GuideRoots find_guide_roots(PlushArena *arena, const Coat *guides)
 {
     size_t most = guides->rest.count;
-    GuideRoots roots = {0, PLUSH_NEW_RAW(arena, Vec3, most), PLUSH_NEW_RAW(arena, Triangle, most),
+    GuideRoots roots = {0, PLUSH_NEW_RAW(arena, Vec3, most), PLUSH_NEW_RAW(arena, Vec3, most), PLUSH_NEW_RAW(arena, Triangle, most),
                         PLUSH_NEW_RAW(arena, size_t, most), NULL};
     for (size_t slot = 0; slot < coat_slot_count(guides); slot++) {
         if (!coat_uses(guides, slot) || strand_length(&guides->rest, (size_t)guides->hairs[slot]) == 0)
             continue;
         Root root = coat_hair(guides, slot).root;
-        roots.places[roots.count] = rest_place(guides, root);
+roots.ways[roots.count] = rest_way(guides, slot);
+roots.places[roots.count] = rest_place(guides, root);
         roots.corners[roots.count] = guides->skin->rest.triangles[root.triangle];
         roots.slots[roots.count++] = slot;
     }
@@ -160,9 +171,19 @@ static Ranking nearest_guides(const Linking *job, Root root)
     return best;
 }
 
-// Shepard's weights, with the reach set by the runner-up.
-static void link_hair(const Linking *job, const Ranking *best, LinkBlock *links, size_t lane)
+// Nearly zero for a guide that is combed the other way, across a parting.
+static float likeness(Vec3 way, Vec3 guide_way)
 {
+    float alike = (1 + vec3_dot(way, guide_way)) / 2;
+    return alike * alike * alike * alike + 1e-3F;
+}
+
+// Shepard's weights, with the reach set by the runner-up.
+static void link_hair(const Linking *job, const Ranking *best, size_t slot)
+{
+LinkBlock *links = &job->links[slot / BLOCK];
+size_t lane = slot % BLOCK;
+Vec3 way = rest_way(job->following->hairs, slot);
     const float tiny = 1e-9F, past_ties = 1.001F;
     float cut = best->count == RANKED ? 1 / (past_ties * (best->items[RANKED - 1].distance + tiny)) : 0;
     float weights[GUIDES_PER_HAIR] = {1}, total = best->count ? 0 : 1;
@@ -170,7 +191,8 @@ static void link_hair(const Linking *job, const Ranking *best, LinkBlock *links,
         links->rows[i][lane] = 0;
         if (i < best->count) {
             links->rows[i][lane] = (int32_t)following_row(job->following, job->roots.slots[best->items[i].index]);
-            total += weights[i] = 1 / (best->items[i].distance + tiny) - cut;
+            weights[i] = (1 / (best->items[i].distance + tiny) - cut) * likeness(way, job->roots.ways[best->items[i].index]);
+total += weights[i];
         }
     }
     for (size_t i = 0; i < GUIDES_PER_HAIR; i++)
@@ -183,7 +205,7 @@ static void link_blocks(void *context, PlushChunk chunk)
     const Coat *hairs = job->following->hairs;
     for (size_t slot = chunk.begin * BLOCK; slot < chunk.end * BLOCK; slot++) {
         Ranking best = nearest_guides(job, coat_hair(hairs, slot).root);
-        link_hair(job, &best, &job->links[slot / BLOCK], slot % BLOCK);
+        link_hair(job, &best, slot);
         job->unguided[chunk.index] += !best.count && coat_uses(hairs, slot);
     }
 }
