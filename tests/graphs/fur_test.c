@@ -34,16 +34,18 @@ static const char *run_output(const char *graph, const char *node, int status)
 static void a_groom_follows_its_maps(void **state)
 {
     (void)state;
-    const PlushPart *hairs = test_cook("nodes:\n"
-                                       "  sheet: {type: grid, size: [2, 2], rows: 41, columns: 41}\n"
-                                       "  maps:\n"
-                                       "    type: wrangle\n"
-                                       "    in: sheet\n"
-                                       "    code: thick, long, way, Cd = max(P.x, 0), 2 + P.z, vec(0, 1, 1), vec(1, P.x, 0)\n"
-                                       "  hair: {type: groom, in: maps, count: 4000, density: {attribute: thick},\n"
-                                       "         length: {attribute: long, scale: 0.01}, length_variation: 0, frizz: 0,\n"
-                                       "         comb_map: way, lean: 30, bend: 0}\n",
-                                       "hair", 1)->parts;
+    const PlushPart *hairs =
+        test_cook("nodes:\n"
+                  "  sheet: {type: grid, size: [2, 2], rows: 41, columns: 41}\n"
+                  "  maps:\n"
+                  "    type: wrangle\n"
+                  "    in: sheet\n"
+                  "    code: thick, long, way, Cd = max(P.x, 0), 2 + P.z, vec(0, 1, 1), vec(1, P.x, 0)\n"
+                  "  hair: {type: groom, in: maps, count: 4000, density: {attribute: thick},\n"
+                  "         length: {attribute: long, scale: 0.01}, length_variation: 0, frizz: 0,\n"
+                  "         comb_map: way, lean: 30, bend: 0}\n",
+                  "hair", 1)
+            ->parts;
     Strands strands = strands_of_part(hairs);
     const Vec3 *colors = plush_part_items(hairs, "Cd", PLUSH_ON_FACE, PLUSH_TYPE_VEC3);
     size_t near_half = 0;
@@ -66,7 +68,8 @@ static void clumps_gather_tips_and_keep_lengths(void **state)
                                        "  sheet: {type: grid, size: [0.1, 0.1]}\n"
                                        "  hair: {type: groom, in: sheet, count: 2000, clump: 1, clump_size: 0.01,\n"
                                        "         length: 0.1, length_variation: 0, frizz: 0}\n",
-                                       "hair", 1)->parts;
+                                       "hair", 1)
+                                 ->parts;
     Strands strands = strands_of_part(hairs);
     size_t tufts = 0;
     for (size_t hair = 0; hair < strands.count; hair++) {
@@ -101,12 +104,13 @@ static void both_solvers_keep_the_groom_under_the_cloth_far_from_the_origin(void
 {
     (void)state;
     for (int advanced = 0; advanced < 2; advanced++) {
-        const char *graph = plush_format(test_arena(),
-                                         SCENE "  far: {type: transform, in: ball, translate: &far [$(5022 + frame), 0, 0]}\n"
-                                               "  cloth: {type: transform, in: hat, translate: *far}\n"
-                                               "  groom: {type: transform, in: coat, translate: [5023, 0, 0]}\n"
-                                               "  fur: {type: fur, groom: groom, skin: far, cloth: cloth, solver: %s}\n",
-                                         advanced ? "advanced" : "basic");
+        const char *graph =
+            plush_format(test_arena(),
+                         SCENE "  far: {type: transform, in: ball, translate: &far [$(5022 + frame), 0, 0]}\n"
+                               "  cloth: {type: transform, in: hat, translate: *far}\n"
+                               "  groom: {type: transform, in: coat, translate: [5023, 0, 0]}\n"
+                               "  fur: {type: fur, groom: groom, skin: far, cloth: cloth, solver: %s}\n",
+                         advanced ? "advanced" : "basic");
         const PlushPart *fur = test_cook(graph, "fur", 6)->parts;
         const Vec3 *points = plush_part_points_about(test_arena(), fur, (Vec3d){5028, 0, 0});
         for (size_t i = 0; i < fur->point_count; i++)
@@ -117,24 +121,27 @@ static void both_solvers_keep_the_groom_under_the_cloth_far_from_the_origin(void
 static void a_distance_field_holds_the_fur_down(void **state)
 {
     (void)state;
-    const PlushPart *guides = test_cook("nodes:\n"
-                                        "  sheet: {type: grid, size: [0.1, 0.1]}\n"
-                                        "  hair: {type: groom, in: sheet, count: 50, comb: [1, 0, 0], bend: 0, length_variation: 0}\n"
-                                        "  block: {type: box, size: [0.2, 0.04, 0.2]}\n"
-                                        "  lid: {type: transform, in: block, translate: [0, 0.03, 0]}\n"
-                                        "  field: {type: volume_from_mesh, in: lid, voxel: 0.004}\n"
-                                        "  solve: {type: fur_solve, in: hair, skin: sheet, field: field, clearance: 0.1}\n",
-                                        "solve", 1)->parts;
+    const PlushPart *guides =
+        test_cook("nodes:\n"
+                  "  sheet: {type: grid, size: [0.1, 0.1]}\n"
+                  "  hair: {type: groom, in: sheet, count: 50, comb: [1, 0, 0], bend: 0, length_variation: 0}\n"
+                  "  block: {type: box, size: [0.2, 0.04, 0.2]}\n"
+                  "  lid: {type: transform, in: block, translate: [0, 0.03, 0]}\n"
+                  "  field: {type: volume_from_mesh, in: lid, voxel: 0.004}\n"
+                  "  solve: {type: fur_solve, in: hair, skin: sheet, field: field, clearance: 0.1}\n",
+                  "solve", 1)
+            ->parts;
     assert_near(box_of_points(guides->points, guides->point_count).high.y, 0.008, 1e-4);
 }
 
 static void each_part_has_its_own_settings_and_a_volume_is_wind(void **state)
 {
     (void)state;
-    const char *graph = SCENE "  blown: {type: hair_solve, in: both, skin: ball, per_part: {w: {parts: /whiskers, preset: gale}}}\n"
-                              "  air: {type: wrangle, in: hat, code: 'v = vec(9, 0, 0)'}\n"
-                              "  field: {type: volume_from_points, in: air, attribute: v, radius: 0.3, voxel: 0.05}\n"
-                              "  fanned: {type: hair_solve, in: whiskers, skin: ball, wind_field: field}\n";
+    const char *graph =
+        SCENE "  blown: {type: hair_solve, in: both, skin: ball, per_part: {w: {parts: /whiskers, preset: gale}}}\n"
+              "  air: {type: wrangle, in: hat, code: 'v = vec(9, 0, 0)'}\n"
+              "  field: {type: volume_from_points, in: air, attribute: v, radius: 0.3, voxel: 0.05}\n"
+              "  fanned: {type: hair_solve, in: whiskers, skin: ball, wind_field: field}\n";
     const PlushValue *rest = test_cook(graph, "both", 1), *blown = test_cook(graph, "blown", 6);
     assert_near(moved(&blown->parts[0], &rest->parts[0]), 0, 1e-5);
     assert_true(moved(&blown->parts[1], &rest->parts[1]) > 0.05F);
@@ -160,7 +167,8 @@ static void ribbons_turn_with_the_skin(void **state)
     (void)state;
     const PlushPart *hairs = test_cook(SCENE "  ribbons: {type: wrangle, in: whiskers, code: 'N = vec(0, 0, 1)'}\n"
                                              "  bound: {type: bind, in: ribbons, skin: skin}\n",
-                                       "bound", 4)->parts;
+                                       "bound", 4)
+                                 ->parts;
     const Vec3 *normals = plush_part_items(hairs, "N", PLUSH_ON_POINT, PLUSH_TYPE_NORMAL);
     for (size_t i = 0; i < hairs->point_count; i++)
         assert_near(normals[i].x, 1, 1e-5);
@@ -174,7 +182,8 @@ static void velocities_come_on_request(void **state)
                               "  plain: {type: fur, groom: whiskers, skin: rising}\n";
     const double frames[] = {1, 3, 6}, speeds[] = {1, 4, 9};
     for (size_t i = 0; i < 3; i++) {
-        const Vec3 *v = plush_part_items(test_cook(graph, "fur", frames[i])->parts, "v", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
+        const Vec3 *v =
+            plush_part_items(test_cook(graph, "fur", frames[i])->parts, "v", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
         assert_near(v[17].y, 24 * speeds[i], 0.01);
     }
     assert_null(plush_part_find(test_cook(graph, "plain", 3)->parts, "v"));
@@ -228,12 +237,15 @@ static void a_skin_or_guides_that_change_are_named_with_counts(void **state)
 static void threads_do_not_change_the_fur(void **state)
 {
     (void)state;
-    test_write("graph.yaml", "plush: 1\n" SCENE "  cloth: {type: transform, in: hat, translate: [0, $(frame - 1.003), 0]}\n"
-                             "  basic: {type: fur, groom: both, skin: skin, cloth: cloth, keep: 0.3}\n"
-                             "  blown: {type: fur, groom: both, skin: skin, cloth: cloth, keep: 0.3, preset: gale}\n"
-                             "  all: {type: merge, in: [basic, blown]}\n");
-    TestRun one = test_plush("inspect", "graph.yaml", "all", "--frame", "4", "--threads", "1", "--cache", "one", "--quiet");
-    TestRun two = test_plush("inspect", "graph.yaml", "all", "--frame", "4", "--threads", "3", "--cache", "two", "--quiet");
+    test_write("graph.yaml",
+               "plush: 1\n" SCENE "  cloth: {type: transform, in: hat, translate: [0, $(frame - 1.003), 0]}\n"
+               "  basic: {type: fur, groom: both, skin: skin, cloth: cloth, keep: 0.3}\n"
+               "  blown: {type: fur, groom: both, skin: skin, cloth: cloth, keep: 0.3, preset: gale}\n"
+               "  all: {type: merge, in: [basic, blown]}\n");
+    TestRun one =
+        test_plush("inspect", "graph.yaml", "all", "--frame", "4", "--threads", "1", "--cache", "one", "--quiet");
+    TestRun two =
+        test_plush("inspect", "graph.yaml", "all", "--frame", "4", "--threads", "3", "--cache", "two", "--quiet");
     assert_int_equal(one.status, 0);
     assert_contains(one.output, "digest");
     assert_string_equal(one.output, two.output);

@@ -42,7 +42,7 @@ static bool ranking_offer(Ranking *ranking, size_t limit, Neighbour offer)
 typedef struct {
     size_t count;
     Vec3 *places, *ways;
-Triangle *corners;
+    Triangle *corners;
     size_t *slots;
     const Bvh *tree;
 } GuideRoots;
@@ -65,14 +65,18 @@ static Vec3 rest_way(const Coat *coat, size_t slot)
 static GuideRoots find_guide_roots(PlushArena *arena, const Coat *guides)
 {
     size_t most = guides->rest.count;
-    GuideRoots roots = {0, PLUSH_NEW_RAW(arena, Vec3, most), PLUSH_NEW_RAW(arena, Vec3, most), PLUSH_NEW_RAW(arena, Triangle, most),
-                        PLUSH_NEW_RAW(arena, size_t, most), NULL};
+    GuideRoots roots = {0,
+                        PLUSH_NEW_RAW(arena, Vec3, most),
+                        PLUSH_NEW_RAW(arena, Vec3, most),
+                        PLUSH_NEW_RAW(arena, Triangle, most),
+                        PLUSH_NEW_RAW(arena, size_t, most),
+                        NULL};
     for (size_t slot = 0; slot < coat_slot_count(guides); slot++) {
         if (!coat_uses(guides, slot) || strand_length(&guides->rest, (size_t)guides->hairs[slot]) == 0)
             continue;
         Root root = coat_hair(guides, slot).root;
-roots.ways[roots.count] = rest_way(guides, slot);
-roots.places[roots.count] = rest_place(guides, root);
+        roots.ways[roots.count] = rest_way(guides, slot);
+        roots.places[roots.count] = rest_place(guides, root);
         roots.corners[roots.count] = guides->skin->rest.triangles[root.triangle];
         roots.slots[roots.count++] = slot;
     }
@@ -181,9 +185,9 @@ static float likeness(Vec3 way, Vec3 guide_way)
 // Shepard's weights, with the reach set by the runner-up.
 static void link_hair(const Linking *job, const Ranking *best, size_t slot)
 {
-LinkBlock *links = &job->links[slot / BLOCK];
-size_t lane = slot % BLOCK;
-Vec3 way = rest_way(job->following->hairs, slot);
+    LinkBlock *links = &job->links[slot / BLOCK];
+    size_t lane = slot % BLOCK;
+    Vec3 way = rest_way(job->following->hairs, slot);
     const float tiny = 1e-9F, past_ties = 1.001F;
     float cut = best->count == RANKED ? 1 / (past_ties * (best->items[RANKED - 1].distance + tiny)) : 0;
     float weights[GUIDES_PER_HAIR] = {1}, total = best->count ? 0 : 1;
@@ -191,8 +195,9 @@ Vec3 way = rest_way(job->following->hairs, slot);
         links->rows[i][lane] = 0;
         if (i < best->count) {
             links->rows[i][lane] = (int32_t)following_row(job->following, job->roots.slots[best->items[i].index]);
-            weights[i] = (1 / (best->items[i].distance + tiny) - cut) * likeness(way, job->roots.ways[best->items[i].index]);
-total += weights[i];
+            weights[i] =
+                (1 / (best->items[i].distance + tiny) - cut) * likeness(way, job->roots.ways[best->items[i].index]);
+            total += weights[i];
         }
     }
     for (size_t i = 0; i < GUIDES_PER_HAIR; i++)
