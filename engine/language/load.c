@@ -67,7 +67,7 @@ static bool load(void *context, PlushError *error)
     const PlushGraph *below = request->below;
     state->shelf_arena = plush_arena_create(NULL);
     state->shelf = shelf_create(state->shelf_arena, below ? below->loaded->shelf : NULL);
-    state->arena = plush_arena_create(NULL);
+    state->arena = plush_arena_create(below ? NULL : state->shelf_arena);
     Loader loader = loader_create(state->arena, state->shelf,
                                   below              ? below->catalog
                                   : request->options ? request->options->catalog
@@ -76,6 +76,7 @@ static bool load(void *context, PlushError *error)
     Loaded *loaded = graph->loaded;
     graph->path = below ? string_copy(loader.arena, below->path) : path_absolute(loader.arena, request->path);
     graph->status = PLUSH_WRONG;
+    loaded->first = below ? below->loaded->first : graph;
     if (below && below->loaded->unreadable) {
         loaded->messages = loaded->unreadable = string_copy(loader.arena, below->loaded->unreadable);
         return true;
@@ -131,7 +132,8 @@ void plush_graph_destroy(PlushGraph *graph)
     if (!graph)
         return;
     Shelf *shelf = graph->loaded->shelf;
-    plush_arena_destroy(graph->loaded->arena);
+    if (graph != graph->loaded->first)
+        plush_arena_destroy(graph->loaded->arena);
     shelf_release(shelf);
 }
 

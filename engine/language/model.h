@@ -91,6 +91,7 @@ typedef enum { PARAM_UNSEEN, PARAM_BUSY, PARAM_KNOWN, PARAM_FAILED } ParamState;
 
 // What evaluating a value at load has shown.
 typedef struct {
+    bool substitutes;
     bool varies;           // With the frame or the iteration.
     bool computed;         // An expression read one of them, so an error on this frame says nothing of the others.
     bool iterates, timed;  // It names the iteration; the frame or the time.
@@ -203,8 +204,9 @@ typedef struct {
 struct Settings {
     const Entry *entry;
     const PlushRange *range;
+    const Setting *items;
     size_t count;
-    Setting items[];
+    bool literal; // The node's own text decides every value.
 };
 
 struct Loaded {
@@ -213,7 +215,8 @@ struct Loaded {
     Scope *root;
     LIST(Patch *) patches;
     const char *messages;
-    const char *unreadable; // The messages, if the layers themselves could not be read.
+    const PlushGraph *first; // The one that plush_graph_with started from. It lasts as long as its shelf.
+    const char *unreadable;  // The messages, if the layers themselves could not be read.
 };
 
 enum { TIMING_FRAMES, TIMING_FPS, TIMING_PREROLL }; // Their keys.

@@ -276,20 +276,40 @@ static Evaluation settle_setting(Loader *loader, const Entry *entry, Setting *se
     return evaluation;
 }
 
+// A variant differs from the graph that it was made from in a few nodes, and takes the values of the rest from it.
+static bool reuse_settings(Loader *loader, const Entry *entry, GraphNode *node)
+{
+    const PlushGraph *first = loader->graph->loaded->first;
+    const Region *region = entry->scope->region;
+    const GraphNode *old =
+        !region->outer && region->nodes.count < first->node_count ? &first->nodes[region->nodes.count] : NULL;
+    if (!old || entry->extras || !old->settings->literal || old->settings->entry->tree != entry->tree ||
+        old->type != node->type)
+        return false;
+    Settings settings = {entry, &loader->graph->range, old->settings->items, old->settings->count, true};
+    node->settings = PLUSH_COPY(loader->arena, Settings, &settings, 1);
+    node->fixed = old->fixed;
+    return true;
+}
+
 void settings_build(Loader *loader, const Entry *entry, GraphNode *node, PlushDigest *signature)
 {
+    if (reuse_settings(loader, entry, node)) {
+        *signature = node->fixed.digest;
+        return;
+    }
     Setting listed[PLUSH_MAX_PARAMS + 1];
     size_t count = list_settings(loader, entry, listed);
-    Settings *settings = plush_arena_alloc(loader->arena, 1, sizeof *settings + count * sizeof(Setting), false);
-    *settings = (Settings){entry, &loader->graph->range, count};
+    Setting *items = PLUSH_COPY(loader->arena, Setting, listed, count);
+    bool literal = !entry->extras && !entry_writing(entry, KEY_PRESET);
     Assembly assembly = {loader->arena, entry};
     Hasher varying;
     hasher_start(&varying);
     for (size_t i = 0; i < count; i++) {
-        Setting *setting = &settings->items[i];
-        *setting = listed[i];
+        Setting *setting = &items[i];
         Findings findings = settle_setting(loader, entry, setting).findings;
         assembly.values[setting->param] = &setting->value;
+        literal &= !findings.substitutes && !findings.varies;
         if (setting->varies) {
             HASHER_ADD(&varying, setting->param);
             HASHER_ADD(&varying, findings.signature);
@@ -297,7 +317,8 @@ void settings_build(Loader *loader, const Entry *entry, GraphNode *node, PlushDi
             node->reads_time |= findings.timed;
         }
     }
-    node->settings = settings;
+    node->settings =
+        PLUSH_COPY(loader->arena, Settings, (&(Settings){entry, &loader->graph->range, items, count, literal}), 1);
     node->fixed = assemble(&assembly);
     HASHER_ADD(&varying, node->fixed.digest);
     *signature = node->varies ? hasher_digest(&varying) : node->fixed.digest;

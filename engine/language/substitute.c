@@ -81,6 +81,14 @@ static Param *find_param(const Scope *scope, const char *name, size_t length)
     return key_is_param(interface, key) ? &scope->home->params[key - param_key(interface, 0)] : NULL;
 }
 
+bool text_has_cut_expression(const char *text)
+{
+    for (Piece piece = {.next = strchrnul(text, '$')}; *piece.next;)
+        if ((piece = next_piece(piece.next)).kind == PIECE_UNCLOSED)
+            return piece.text[1] == '(';
+    return false;
+}
+
 bool is_sole_substitution(const char *text)
 {
     Piece piece = next_piece(text);
@@ -395,6 +403,7 @@ PlushData substitute(Evaluation *evaluation, const Tree *tree, const Scope *scop
     Reader reader = {evaluation, scope, tree->place};
     Param *param = sole_reference(scope, tree->text);
     PlushData value = {0};
+    evaluation->findings.substitutes = true;
     if (param && evaluation->loader && !mention_param(&reader, param))
         return value;
     if (param && depends_on_use(param, type))

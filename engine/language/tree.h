@@ -39,6 +39,8 @@ static inline Place tree_key_place(const Tree *tree)
     return tree->key ? (Place){tree->place.source, tree->key_line, tree->key_column} : tree->place;
 }
 
+// Whether a "$(" in it is never closed.
+bool text_has_cut_expression(const char *text);
 // Nothing, ~ or null.
 bool tree_is_null(const Tree *tree);
 // True, yes or on; false, no or off. In any case.
