@@ -74,6 +74,10 @@ static const char *step_name(const Evaluation *evaluation, const Step *step)
 static PlushData refuse(Evaluation *evaluation, const Step *step, const char *cause)
 {
     evaluation_fail(evaluation, writing_place(evaluation->writing, step), "%s %s", step_name(evaluation, step), cause);
+    const Tree *tree = evaluation->writing->tree;
+    if (evaluation->loader && tree_is_text(tree) && sole_reference(evaluation->writing->scope, tree->text))
+        report_note(evaluation->loader->messages, "it reaches %s through %s, at %s", evaluation->name, tree->text,
+                    place_brief(evaluation->arena, tree->place));
     return (PlushData){0};
 }
 

@@ -3,8 +3,6 @@
 
 #include "base/number.h"
 
-#include <ctype.h>
-
 static const struct {
     const char *name;
     PlushParamType type;
@@ -196,20 +194,6 @@ static PlushParam read_declaration(Loader *loader, const Tree *tree)
     return param;
 }
 
-static bool is_name_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
-
-static bool mentions(const Tree *tree, const char *name)
-{
-    EACH_ITEM(item, tree)
-    if (mentions(item, name))
-        return true;
-    const char *at = tree_is_text(tree) ? strchr(tree->text, '$') : NULL;
-    for (; at && *at && (at = strstr(at + 1, name));)
-        if (!is_name_character(at[-1]) && !is_name_character(at[strlen(name)]))
-            return true;
-    return false;
-}
-
 static void declare_params(Loader *loader, Interface *interface, const Document *layer, bool is_base)
 {
     EACH_ITEM(item, layer->params)
@@ -224,7 +208,7 @@ static void declare_params(Loader *loader, Interface *interface, const Document 
                 report(loader->messages, NULL, item->place, "'%s' is declared as %s at %s, and a layer keeps that type",
                        item->key, type, place_brief(loader->arena, tree_key_place(first)));
         } else if (*item->key && !strpbrk(item->key, "./") &&
-                   (is_base || declaration_is_long(item) || mentions(layer->root, item->key))) {
+                   (is_base || declaration_is_long(item) || tree_mentions(layer->root, item->key))) {
             // In a layer, a new name that is neither declared nor used is a mistake, and reported with the layer's
             // values.
             interface_add_key(loader->arena, interface, item->key, param_key(interface, interface->params.count));
@@ -283,10 +267,12 @@ static void declare_ports(Loader *loader, Interface *interface, const Document *
         const Tree *source = item->kind == TREE_MAP ? tree_find(item, "from") : item;
         if (item->kind == TREE_MAP)
             tree_expect_keys(loader->messages, NULL, item, PLUSH_NAMES("from", "doc"));
-        int known = name_index(port_names(arena, interface->outputs.items, interface->outputs.count), item->key);
+        size_t known = 0;
+        while (known < interface->outputs.count && !string_equal(interface->outputs.items[known].name, item->key))
+            known++;
         if (!source || !tree_is_text(source)) {
             report(loader->messages, NULL, item->place, "an output is a node's name, or {from: NODE, doc: TEXT}");
-        } else if (known >= 0) {
+        } else if (known < interface->outputs.count) {
             interface->output_sources.items[known] = source;
         } else {
             LIST_PUSH(arena, &interface->outputs, (PlushPort){item->key, .doc = tree_text(item, "doc")});
@@ -320,7 +306,8 @@ void declare_layers(Loader *loader, Interface *interface)
     for (size_t i = 0; i < layers->count; i++) {
         const Document *layer = layers->items[i];
         if (layer->kind == DOCUMENT_GRAPH)
-            declare_params(loader, interface, layer, !i || (layer->nodes && !layer->extends));
+            declare_params(loader, interface, layer,
+                           !i || (layer->nodes && !layer->extends && layer->source->extended.source));
     }
     for (size_t i = 0; i < layers->count; i++)
         declare_presets(loader, interface, layers->items[i]);

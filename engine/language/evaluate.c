@@ -113,6 +113,8 @@ static PlushData read_untextual(Evaluation *evaluation, const Tree *tree, const 
         return vector;
     if (width && separator && csv_number(separator, tree->text, &number))
         return PLUSH_DATA_OF_NUMBER(number);
+    if (tree->kind == TREE_LOOSE && string_equal(tree->text, "null"))
+        return (PlushData){0};
     const Tree *loosened = width == 1 && *tree->text != '{' ? tree : tree_loosen(evaluation->arena, tree);
     if (loosened != tree) {
         PlushData data = read_tree(evaluation, loosened, scope, type);

@@ -2,6 +2,10 @@
 // known before anything inside it is looked at.
 #include "engine/language/evaluate.h"
 
+#include "base/memory.h"
+
+enum { BYTES_A_NODE = 1000 };
+
 static void expand_scope(Loader *loader, Scope *scope, const Routes *routes);
 
 Extras *entry_extras(Loader *loader, Entry *entry)
@@ -20,6 +24,7 @@ static bool reserve_entries(Loader *loader, Scope *scope, size_t count, Place pl
     }
     if (loader->stopped)
         return false;
+    arena_expect(loader->arena, loader->node_count * BYTES_A_NODE);
     scope->entries.items = PLUSH_NEW_RAW(loader->arena, Entry, count);
     map_reserve(loader->arena, &scope->names, count);
     return true;

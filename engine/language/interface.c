@@ -168,8 +168,8 @@ const Interface *interface_of_slot(Loader *loader, const Tree *slot)
     return interface;
 }
 
-// Stands for a file that has been reported as broken.
-static const Interface broken;
+// These stand for a file that has been reported as broken, and for a template that was looked for in vain.
+static const Interface broken, missing;
 
 static const Interface *from_document(Loader *loader, const char *name, const Document *document, bool locked)
 {
@@ -220,7 +220,7 @@ static const Interface *find_template(Loader *loader, const char *name, const ch
         if (string_equal(catalog->templates[i].name, name))
             return from_document(loader, name,
                                  document_shipped(loader->shelf, loader->messages, &catalog->templates[i]), true);
-    return NULL;
+    return &missing;
 }
 
 static int is_yaml(const struct dirent *file) { return string_ends(file->d_name, ".yaml"); }
@@ -249,8 +249,9 @@ NameList type_names(PlushArena *arena, const PlushCatalog *catalog, const char *
 static void report_unknown_type(Loader *loader, const Entry *about, const char *name, Place place)
 {
     Messages *messages = loader->messages;
-    NameList names =
-        messages->hidden ? (NameList){0} : type_names(loader->arena, loader->graph->catalog, place.source->folder);
+    NameList names = !messages_can_suggest(messages)
+                         ? (NameList){0}
+                         : type_names(loader->arena, loader->graph->catalog, place.source->folder);
     if (name_index(names, name) >= 0) {
         report(messages, about, place,
                "%s.yaml is not a template: give it a 'template' header, or use {type: graph, "
@@ -291,7 +292,7 @@ const Interface *interface_find(Loader *loader, const Entry *about, const char *
         interface = find_template(loader, name, folder);
         *map_slot(loader->arena, &loader->interfaces, key.bytes, key.size) = (void *)interface;
     }
-    if (!interface)
+    if (interface == &missing)
         report_unknown_type(loader, about, name, place);
-    return interface == &broken ? NULL : interface;
+    return interface == &broken || interface == &missing ? NULL : interface;
 }

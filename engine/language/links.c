@@ -274,6 +274,24 @@ static void add_link(Loader *loader, const Entry *reader, const Tree *tree, Scop
 
 static const Tree *appended(const Tree *tree) { return tree->count == 1 ? tree_find(tree, "append") : NULL; }
 
+// Among the weaker links, from `first` to `end`, the one with this label gives way to the latest link or, if none was
+// added, is removed. Returns their new end.
+static size_t relabel(Links *links, size_t first, size_t end, const char *label, bool added)
+{
+    for (size_t i = first; i < end; i++) {
+        Link *link = &links->items[i];
+        if (!link->label || !string_equal(link->label, label))
+            continue;
+        links->count--;
+        if (added)
+            *link = links->items[links->count];
+        else
+            memmove(link, link + 1, (links->count - i) * sizeof *link);
+        return added ? end : end - 1;
+    }
+    return end;
+}
+
 static void add_input_links(Loader *loader, const Entry *entry, const Writing *writing, Links *links)
 {
     int port = writing->key - KEY_FIRST_INPUT;
@@ -295,15 +313,10 @@ static void add_input_links(Loader *loader, const Entry *entry, const Writing *w
         add_link(loader, entry, tree, writing->scope, (Link){.port = port}, links);
     EACH_ITEM(item, tree)
     {
-        size_t before = links->count, old = first;
+        size_t before = links->count;
         add_link(loader, entry, item, writing->scope, (Link){.port = port, .label = item->key}, links);
-        while (old < weaker &&
-               !(item->key && links->items[old].label && string_equal(links->items[old].label, item->key)))
-            old++;
-        if (old < weaker && links->count > before)
-            links->items[old] = links->items[--links->count];
-        else if (old < weaker)
-            memmove(&links->items[old], &links->items[old + 1], (--links->count - old) * sizeof(Link)), weaker--;
+        if (item->key)
+            weaker = relabel(links, first, weaker, item->key, links->count > before);
     }
 }
 

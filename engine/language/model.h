@@ -227,6 +227,7 @@ typedef struct {
     Shelf *shelf;
     Messages *messages;
     Map interfaces;
+    Map failed_expressions; // By place. A runaway one is not run again for each instance.
     size_t node_count;
     bool stopped; // A layer is missing or a limit on size was passed, so further errors would be noise.
     bool knows_fps, knows_frames;

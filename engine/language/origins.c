@@ -1,6 +1,8 @@
 // What a node was told, and by whom.
 #include "engine/language/evaluate.h"
 
+enum { MAX_DESCRIBED_DEPTH = 3 };
+
 const PlushBody *node_body(const GraphNode *node, const PlushParam *param)
 {
     const void *field = (const char *)node->fixed.params + param->offset;
@@ -15,12 +17,51 @@ static PlushData describe_body(PlushArena *arena, const PlushBody *body)
     return nodes;
 }
 
-static PlushData describe_varying(PlushArena *arena, const Writing *writing)
+static PlushData describe_varying(PlushArena *arena, const Tree *tree, const Scope *scope, int depth);
+
+static PlushData describe_param(PlushArena *arena, const Param *param, int depth)
 {
-    for (const Param *param;
-         tree_is_text(writing->tree) && (param = sole_reference(writing->scope, writing->tree->text));)
-        writing = param->writing;
-    return tree_data(arena, writing->tree);
+    const Writing *writing = param->writing;
+    return param->findings.varies ? describe_varying(arena, writing->tree, writing->scope, depth) : param->value;
+}
+
+// An expression is followed by the parameters that it reads, so that a change to one of them shows.
+static PlushData describe_varying(PlushArena *arena, const Tree *tree, const Scope *scope, int depth)
+{
+    if (!tree_is_text(tree)) {
+        PlushData data = tree->kind == TREE_MAP ? PLUSH_DATA_EMPTY_RECORD : PLUSH_DATA_EMPTY_LIST;
+        EACH_ITEM(item, tree)
+        plush_data_put(arena, &data, item->key, describe_varying(arena, item, scope, depth));
+        return data;
+    }
+    const Param *sole = sole_reference(scope, tree->text);
+    if (sole && sole->state == PARAM_KNOWN)
+        return describe_param(arena, sole, depth);
+    Text reads = {arena};
+    for (size_t i = 0; depth < MAX_DESCRIBED_DEPTH && i < scope->home->interface->params.count; i++) {
+        const Param *param = &scope->home->params[i];
+        if (param->state != PARAM_KNOWN || !tree_mentions(tree, param->declared->name))
+            continue;
+        PlushData value = describe_param(arena, param, depth + 1);
+        text_print(&reads, "%s %s = %s", reads.size ? "," : " where", param->declared->name,
+                   plush_data_json(arena, &value));
+    }
+    return reads.size ? PLUSH_DATA_OF_TEXT(plush_format(arena, "%s%s", tree->text, reads.bytes))
+                      : tree_data(arena, tree);
+}
+
+static PlushData describe_setting(PlushArena *arena, const Setting *setting)
+{
+    if (!setting->varies)
+        return setting->value;
+    PlushData value = describe_varying(arena, setting->writing->tree, setting->writing->scope, 0);
+    for (const Writing *lower = setting->writing->below; lower && value.type == PLUSH_DATA_RECORD;
+         lower = lower->below) {
+        PlushData below = describe_varying(arena, lower->tree, lower->scope, 0);
+        Evaluation merging = {arena, .fault = &(Fault){0}, .name = "", .writing = lower};
+        value = data_merge(&merging, &below, &value, NULL);
+    }
+    return value;
 }
 
 PlushData node_settings(PlushArena *arena, const GraphNode *node)
@@ -33,15 +74,14 @@ PlushData node_settings(PlushArena *arena, const GraphNode *node)
         const PlushParam *param = &interface->params.items[i];
         PlushData value = interface->defaults[i];
         if (setting < end && (size_t)setting->param == i) {
-            value = setting->varies ? describe_varying(arena, setting->writing) : setting->value;
+            value = describe_setting(arena, setting);
             setting++;
         }
         const PlushBody *body = node_body(node, param);
         plush_data_put(arena, &record, param->name, body ? describe_body(arena, body) : value);
     }
     if (setting < end)
-        plush_data_put(arena, &record, "per_part",
-                       setting->varies ? describe_varying(arena, setting->writing) : setting->value);
+        plush_data_put(arena, &record, "per_part", describe_setting(arena, setting));
     if (interface_key(interface, "start") == KEY_START)
         plush_data_put(arena, &record, "start", PLUSH_DATA_OF_NUMBER(node->start));
     return record;

@@ -139,14 +139,14 @@ static void report_unset(Loader *loader, const Param *param)
 }
 
 // [1, 2, 3] in short form is a vector, until someone appends to it.
-static const PlushParam *param_type(const Param *param)
+static const PlushParam *param_type(PlushArena *arena, const Param *param)
 {
     static const PlushParam list = {.type = PLUSH_PARAM_LIST};
     const Scope *scope = param->scope;
     if (param_width(param->declared) > 1 &&
         !declaration_is_long(scope->interface->declarations.items[param - scope->params]))
         for (const Writing *writing = param->writing; writing; writing = writing->below)
-            if (tree_find(writing->tree, "append"))
+            if (tree_find(tree_loosen(arena, writing->tree), "append"))
                 return &list;
     return param->declared;
 }
@@ -164,7 +164,7 @@ void param_settle(Loader *loader, Param *param, int depth)
     Evaluation evaluation = evaluation_at_load(loader, param->scope->owner, param->declared->name, param->writing);
     evaluation.depth = depth;
     size_t room = MAX_DATA_ITEMS;
-    bool known = evaluate(&evaluation, param_type(param), NULL, &param->value);
+    bool known = evaluate(&evaluation, param_type(loader->arena, param), NULL, &param->value);
     if (known && !fits(&param->value, &room, 0))
         evaluation_fail(&evaluation, param->writing->tree->place, "%s holds more than %d values, or nests over %d deep",
                         evaluation.name, MAX_DATA_ITEMS, MAX_TREE_DEPTH);
@@ -218,7 +218,7 @@ static bool read_param_at_cook(Evaluation *evaluation, const Param *param, Plush
         Evaluation inner = *evaluation;
         inner.name = param->declared->name;
         inner.writing = param->writing;
-        evaluation->failed |= !evaluate(&inner, param_type(param), NULL, value);
+        evaluation->failed |= !evaluate(&inner, param_type(inner.arena, param), NULL, value);
         if (evaluation->failed)
             return false;
         known = PLUSH_COPY(evaluation->arena, PlushData, value, 1);
@@ -334,10 +334,19 @@ static bool read_expression(Reader *reader, const char *source, PlushData *value
     PlushError error;
     if (evaluation->loader && !mention_all(reader, source))
         return false;
+    Loader *loader = evaluation->loader;
+    if (loader && map_get(&loader->failed_expressions, &reader->place, sizeof reader->place)) {
+        evaluation->failed = true;
+        return false;
+    }
     if (expression_evaluate(evaluation->arena, source, look_up, reader, value, &error))
         return true;
-    if (!evaluation->failed && !evaluation->findings.early && !evaluation_defers(evaluation))
-        evaluation_fail(evaluation, reader->place, "%s: %s", evaluation->name, error.message);
+    if (evaluation->failed || evaluation->findings.early || evaluation_defers(evaluation))
+        return false;
+    evaluation_fail(evaluation, reader->place, "%s: %s", evaluation->name, error.message);
+    if (loader)
+        *map_slot(loader->arena, &loader->failed_expressions, PLUSH_COPY(loader->arena, Place, &reader->place, 1),
+                  sizeof(Place)) = loader;
     return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 bool tree_is_null(const Tree *tree)
@@ -132,4 +133,18 @@ const Tree *tree_loosen(PlushArena *arena, const Tree *tree)
         return tree;
     move_to(parsed, tree->place);
     return parsed;
+}
+
+static bool is_name_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
+
+bool tree_mentions(const Tree *tree, const char *name)
+{
+    EACH_ITEM(item, tree)
+    if (tree_mentions(item, name))
+        return true;
+    const char *at = tree_is_text(tree) ? strchr(tree->text, '$') : NULL;
+    for (; at && *at && (at = strstr(at + 1, name));)
+        if (!is_name_character(at[-1]) && !is_name_character(at[strlen(name)]))
+            return true;
+    return false;
 }

@@ -51,6 +51,8 @@ const Tree *tree_find(const Tree *map, const char *key);
 // The key's text; "" if there is none.
 const char *tree_text(const Tree *map, const char *key);
 NameList tree_keys(PlushArena *arena, const Tree *map);
+// Whether the name stands after a dollar sign in some scalar: it may be a use of that parameter.
+bool tree_mentions(const Tree *tree, const char *name);
 // A list as it is; anything else as a list of one.
 Tree tree_as_list(const Tree *tree);
 // For the fields "a.b", {a: {b: VALUE}}.

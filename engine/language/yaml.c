@@ -2,8 +2,11 @@
 #include "engine/language/builder.h"
 
 #include "base/guard.h"
+#include "base/memory.h"
 
 #include <yaml.h>
+
+enum { TREE_BYTES_A_CHARACTER = 6 };
 
 typedef struct {
     Builder *builder;
@@ -32,9 +35,9 @@ static bool add_scalar(Reader *reader, Place place)
     if (strlen(text) != length)
         return report(builder->messages, NULL, place, "text cannot hold a NUL character");
     if (kind == TREE_PLAIN && text_has_cut_expression(text))
-        return report(
-            builder->messages, NULL, place,
-            "unbalanced '$(': YAML cuts an unquoted expression at ',' inside braces and at ' #', so quote it");
+        return report(builder->messages, NULL, place,
+                      "unbalanced '$(': YAML cuts an unquoted expression at ' #', and at ',' or '[' inside braces, "
+                      "so quote it");
     return builder_add_scalar(builder, kind, text, length, (const char *)event->data.scalar.anchor, place);
 }
 
@@ -137,6 +140,9 @@ bool yaml_read_full(Builder *builder, const Source *source)
 const Tree *yaml_parse(PlushArena *arena, const Source *source, Messages *messages)
 {
     PlushArena *scratch = plush_arena_create(arena);
+    size_t expected = strlen(source->text) * TREE_BYTES_A_CHARACTER;
+    arena_expect(arena, expected);
+    arena_expect(scratch, expected);
     Messages doubts = {scratch};
     Builder builder = {arena, scratch, &doubts};
     bool whole = yaml_read_plain(&builder, source) && !doubts.errors;

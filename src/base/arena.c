@@ -8,6 +8,7 @@ enum {
     INLINE_BYTES = 768,
     FIRST_BLOCK_BYTES = 8 << 10,
     LARGEST_BLOCK_BYTES = 1 << 20,
+    HUGE_BLOCK_BYTES = 8 << 20,
     WIDE_FROM_BYTES = 256,
     NARROW_ALIGNMENT = 16,
 };
@@ -91,6 +92,14 @@ static void *carve(PlushArena *arena, size_t size)
             arena->block_bytes *= 2;
     }
     return bytes;
+}
+
+void arena_expect(PlushArena *arena, size_t size)
+{
+    lock(arena);
+    if (size >= HUGE_BLOCK_BYTES / 4)
+        arena->block_bytes = HUGE_BLOCK_BYTES;
+    unlock(arena);
 }
 
 static void *try_alloc(PlushArena *arena, size_t size)

@@ -25,3 +25,6 @@ void memory_give(void *block, size_t size);
 // count * size. Raises if that is beyond any machine.
 size_t memory_size(size_t count, size_t size);
 uint64_t memory_installed(void);
+
+// A hint that the arena is about to be asked for about this much in small pieces, which huge pages supply faster.
+void arena_expect(PlushArena *arena, size_t size);
