@@ -7,13 +7,20 @@ params:
   shot: {type: path, doc: The animation as it was published.}
   root: {default: /char, doc: The character's prim.}
   props: {default: '**', doc: 'A pattern for the prims, outside the character, that it may touch.'}
-  others: {default: '^**', doc: A pattern for the bodies of other characters.}
+  others: {default: '**/body/volume', doc: A pattern for the bodies of other characters.}
+  wind: {type: vec3, default: [0, 0, 0], unit: m/s, doc: The air's mean velocity.}
   previews: {default: false, doc: Also render a contact sheet.}
   block: {type: string, default: '', doc: A pattern of the quality measures that fail the shot.}
 nodes:
   skin: {type: read, file: $shot, prims: $root/body/skin}
   volume: {type: read, file: $shot, prims: $root/body/volume, allow_empty: true}
-  props: {type: read, file: $shot, prims: $props ^$root, purposes: default render, visible_only: true, allow_empty: true}
+  props:
+    type: read
+    file: $shot
+    prims: $props ^$root ^**/body/skin ^**/body/volume ^**/cloth/*/sim ^**/cloth/*/render ^**/fur
+    purposes: default render
+    visible_only: true
+    allow_empty: true
   others: {type: read, file: $shot, prims: $others ^$root, allow_empty: true}
 
   skin_rest: {type: read, file: $shot, prims: $root/body/skin, time: rest}
@@ -38,11 +45,12 @@ nodes:
     groom: groom_placed
     props: props
     others: others
+    wind: $wind
     block: $block
 
   collider: {type: rename, in: fx.collider, to: $root/body/collider}
   solved: {type: rename, in: fx.solved, to: solved}
-  result: {type: merge, in: [fx.render, fx.fur, solved, collider]}
+  result: {type: merge, in: [fx.render, fx.fur, fx.flesh, solved, collider]}
   save: {type: write, in: result, file: result.usda, over: $shot}
   sheet: {type: contact_sheet, in: [fx.skin, fx.render, fx.fur, fx.props], file: sheet.png, bypass: $(not previews)}
   report:

@@ -18,6 +18,8 @@ nodes:
   pre: {type: slot, in: outer, skin: skin, doc: The volume as it arrives. Paint it here.}
   jiggle_skin: {type: jiggle, in: skin, amount: $jiggle, bypass: $(jiggle == 0), open: true}
   jiggle_volume: {type: jiggle, in: pre, amount: $jiggle, bypass: $(jiggle == 0), open: true}
+  nothing: {type: fallback, in: []}
+  flesh: {type: switch, in: [nothing, jiggle_skin], index: $(jiggle ~= 0)}
   trim: {type: trim, in: jiggle_volume, near: input.garments, open: true}
 
   props: {type: nearby, in: input.props, to: input.skin, open: true}
@@ -27,4 +29,4 @@ nodes:
   clean: {type: deintersect, in: trim, others: trim_others, props: props, gap: $gap, open: true}
   post: {type: slot, in: clean, skin: jiggle_skin, doc: The finished collider.}
   obstacles: {type: merge, in: [post, clean.others, props]}
-outputs: {collider: post, skin: jiggle_skin, props: props, obstacles: obstacles}
+outputs: {collider: post, skin: jiggle_skin, flesh: flesh, props: props, obstacles: obstacles}

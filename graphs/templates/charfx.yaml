@@ -78,6 +78,7 @@ nodes:
     open: true
 outputs:
   skin: body.skin
+  flesh: body.flesh
   collider: body.collider
   solved: cloth.solved
   render: quality.render

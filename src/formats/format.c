@@ -161,6 +161,9 @@ const bool *format_choose(FormatIo *io, const ReadOptions *options, const char *
         return memset(chosen, true, count);
     if (!pattern_select(io->arena, options->prims, names, count, options->allow_empty, "prim", chosen, io->error))
         format_check(io, plush_error_prefix(io->error, "%s", path_brief(io->arena, options->path)));
+    const char *nearest = count && !memchr(chosen, true, count) ? spelling_nearest(options->prims, names, count) : NULL;
+    if (nearest && spelling_distance(options->prims, nearest) <= 2)
+        format_warn(io, "no prim matches %s, which `allow_empty` lets pass: did you mean %s?", options->prims, nearest);
     return chosen;
 }
 

@@ -31,10 +31,12 @@ typedef struct {
 static Vec3 point_of(const Work *work, int32_t knot) { return work->net->knots.items[knot].place.point; }
 static KnotRole role_of(const Work *work, int32_t knot) { return work->net->knots.items[knot].role; }
 
-static Vec3 normal_of(const Work *work, int32_t knot)
+static Vec3 normal_of(const Work *work, int32_t knot) { return work->net->knots.items[knot].normal; }
+
+static void put_knot(const Work *work, Knot *knot, SurfaceHit place)
 {
-    const SurfaceHit *place = &work->net->knots.items[knot].place;
-    return vec3_unit(trimesh_blend(work->source, work->normals, place->triangle, place->weights));
+    knot->place = place;
+    knot->normal = vec3_unit(trimesh_blend(work->source, work->normals, place.triangle, place.weights));
 }
 
 static float length_of(const Work *work, const Edge *edge)
@@ -145,7 +147,8 @@ static size_t split_pass(Work *work)
         if (busy)
             continue;
         Vec3 middle = vec3_lerp(point_of(work, edge->points[0]), point_of(work, edge->points[1]), 0.5F);
-        Knot knot = {place_near(work, edge->points[0], middle), KNOT_FREE, -1};
+        Knot knot = {.role = KNOT_FREE, .label = -1};
+        put_knot(work, &knot, place_near(work, edge->points[0], middle));
         knot.place.point = middle; // Relaxing lays it on the source. Here that could keep the halves long for ever.
         LIST_PUSH(work->arena, &work->net->knots, knot);
         for (int f = 0; f < 2; f++)
@@ -319,11 +322,14 @@ static void relax(Work *work)
         }
         Vec3 step = vec3_scale(sum, total > 0 ? 1 / total : 0), normal = normal_of(work, i);
         step = vec3_add_scaled(step, normal, -vec3_dot(step, normal));
-        float before = minf(fan_quality(work, i), FAIR_QUALITY);
-        SurfaceHit *place = &work->net->knots.items[i].place;
-        *place = place_near(work, i, vec3_add(point, step));
-        if (fan_quality(work, i) < before)
-            *place = place_near(work, i, point);
+        Knot *knot = &work->net->knots.items[i], old = *knot;
+        put_knot(work, knot, place_near(work, i, vec3_add(point, step)));
+        float after = fan_quality(work, i);
+        if (after >= FAIR_QUALITY)
+            continue;
+        Knot moved = *knot;
+        *knot = old;
+        put_knot(work, knot, after < fan_quality(work, i) ? place_near(work, i, point) : moved.place);
     }
 }
 
@@ -346,6 +352,8 @@ void isotropic_remesh(PlushArena *arena, const TriMesh *source, float edge, Net 
     work.pieces = trimesh_components(arena, source, &piece_count);
     work.net = net;
     work.edge = edge;
+    for (size_t i = 0; i < net->knots.count; i++)
+        put_knot(&work, &net->knots.items[i], net->knots.items[i].place);
     float wanted = (float)trimesh_area(source) / (EQUILATERAL_AREA * edge * edge);
     repeat(&work, flip_for_angles);
     for (int round = 0; round < ROUNDS; round++) {

@@ -15,6 +15,7 @@ typedef struct {
     SurfaceHit place; // On the source.
     KnotRole role;
     int32_t label; // The caller's own; -1 on new points.
+    Vec3 normal;   // Of the source, at the place. The caller need not set it.
 } Knot;
 
 // A manifold with consistent winding, none of whose border points are free. Knots that no triangle uses stay listed.

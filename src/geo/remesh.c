@@ -13,6 +13,7 @@ static const float CORNER_COSINE = 0.87F; // A line that turns by over 30 degree
 static const float SAME_POINT = 0.02F;    // Of an edge: a division this near to an old point takes that point.
 static const float SAME_ST = 1e-6F;
 static const float EQUILATERAL_AREA = 0.4330127F;
+static const double FIRST_GUESS = 0.985; // Of the old mean edge: a little short, so that one try gives enough points.
 enum { MAX_ATTEMPTS = 4, MAX_REFINEMENTS = 24 };
 
 typedef struct {
@@ -381,7 +382,8 @@ bool remesh(PlushArena *arena, const TriMesh *mesh, RemeshOptions options, Remes
     for (size_t e = 0; e < cut.edges.count; e++)
         outline += cut.is_line[e] ? cut.lengths[e] : 0;
     size_t wanted = options.edge > 0 ? 0 : used_point_count(&cut);
-    double edge = wanted ? sqrt(area / (EQUILATERAL_AREA * (double)cut.mesh.triangle_count)) : options.edge;
+    double edge =
+        wanted ? FIRST_GUESS * sqrt(area / (EQUILATERAL_AREA * (double)cut.mesh.triangle_count)) : options.edge;
     for (int refinement = 0; refinement < MAX_REFINEMENTS; refinement++) {
         double expected = area / (EQUILATERAL_AREA * edge * edge) + outline / edge;
         if (expected > REMESH_MAX_TRIANGLES)
