@@ -58,7 +58,7 @@ static PlushData describe_setting(PlushArena *arena, const Setting *setting)
     for (const Writing *lower = setting->writing->below; lower && value.type == PLUSH_DATA_RECORD;
          lower = lower->below) {
         PlushData below = describe_varying(arena, lower->tree, lower->scope, 0);
-        Evaluation merging = {arena, .fault = &(Fault){0}, .name = "", .writing = lower};
+        Evaluation merging = {arena, .fault = &(Fault){.place = {0}}, .name = "", .writing = lower};
         value = data_merge(&merging, &below, &value, NULL);
     }
     return value;
