@@ -15,7 +15,7 @@ static const char THINGS[] = "  ball@: {type: sphere, radius: 0.10@, rows: 6, co
                              "  wind@: {type: volume_from_points, in: dots@, attribute: v, radius: 0.2, voxel: 0.1}\n"
                              "  dots@: {type: wrangle, in: ball@, code: 'v = vec(1, 0, 0)'}\n"
                              "  image@: {type: read_image, file: picture@.png}\n"
-                             "  findings@: {type: measure_garments, in: mesh@, rest: ball, skin: mesh}\n";
+                             "  findings@: {type: measure_garments, in: ball@, rest: ball, stretch: 1}\n";
 
 static const struct {
     PlushKind kind;
