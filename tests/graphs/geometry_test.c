@@ -1,4 +1,5 @@
 // The general geometry and volume nodes, against counts and closed forms.
+#include "base/list.h"
 #include "formats/image/image_file.h"
 #include "geo/attribute.h"
 #include "tests/support/shapes.h"
@@ -306,33 +307,66 @@ static void check_names_the_part_the_count_and_the_place(void **state)
     assert_int_equal(cooked("x: {type: check, in: both, min_parts: 3, severity: warning}")->part_count, 2);
 }
 
+// Every node here, with settings that make it work. Its input is `odd`.
+static const char *const EVERY_NODE[] = {
+    "group, near: odd, falloff: 0.1, border: true, grow: 1",
+    "group, over: face, shape: box, grow: -1",
+    "group, over: corner, grow: 1, border: true",
+    "group, over: part, shape: sphere, grow: 1",
+    "split, group: g",
+    "delete, group: g, over: point",
+    "attribute_create, name: a, value: b, over: corner",
+    "attribute_remove, attributes: g",
+    "attribute_rename, name: g, to: h",
+    "attribute_promote, attributes: '**', to: part",
+    "attribute_transfer, from: odd, attributes: '**', samples: 3",
+    "attribute_noise, noise: curl",
+    "copy_to_points, points: odd",
+    "smooth, borders: slide, keep_volume: true",
+    "subdivide, levels: 2",
+    "normals, over: corner",
+    "fuse, distance: 0.15",
+    "point_deform, driver: odd, rigid_curves: true",
+    "volume_from_points, voxel: 0.05",
+    "dejitter",
+    "delta_mush",
+    "freeze, frame: 1, body: odd",
+    "blend, other: odd",
+    "soft_edit, radius: 1e4, push: 0.1, connected: true",
+    "check, closed: true, min_area: 1, severity: warning",
+};
+
 static void empty_geometry_flows_through(void **state)
 {
     (void)state;
-    const char *const nodes[] = {"group, near: none",
-                                 "split",
-                                 "attribute_create, name: a",
-                                 "attribute_remove, attributes: a",
-                                 "attribute_transfer, from: none, attributes: a",
-                                 "attribute_noise",
-                                 "copy_to_points, points: cube",
-                                 "smooth",
-                                 "subdivide",
-                                 "normals",
-                                 "fuse",
-                                 "point_deform, driver: none",
-                                 "volume_from_mesh",
-                                 "volume_from_points",
-                                 "dejitter",
-                                 "delta_mush",
-                                 "freeze, frame: 1",
-                                 "soft_edit",
-                                 "measure_garments"};
-    for (size_t i = 0; i < sizeof nodes / sizeof *nodes; i++)
-        assert_int_equal(
-            cooked(plush_format(test_arena(), "none: {type: delete, in: cube}\n  x: {in: none, type: %s}", nodes[i]))
-                ->part_count,
-            0);
+    for (size_t i = 0; i < COUNT_OF(EVERY_NODE); i++) {
+        const char *nodes = "odd: {type: delete, in: cube}\n  x: {in: odd, type: %s}";
+        assert_int_equal(cooked(plush_format(test_arena(), nodes, EVERY_NODE[i]))->part_count, 0);
+    }
+}
+
+// The engine fails any node whose output has a NaN or broken topology.
+static void awkward_geometry_comes_out_sound(void **state)
+{
+    (void)state;
+    test_write(
+        "odd.usda",
+        "#usda 1.0\n(metersPerUnit = 1)\n"
+        "def Mesh \"fins\" {\n point3f[] points = [(0,0,0), (1,0,0), (0,1,0), (0,0,1), (0,-1,0), (2,0,0), (1,1,1)]\n"
+        " int[] faceVertexCounts = [3, 3, 3, 3, 3, 5]\n int[] faceVertexIndices = [0,1,2, 0,1,3, 0,1,4, 0,1,5, 0,1,2, "
+        "2,2,3,0,3]\n}\n"
+        "def Mesh \"bare\" {\n point3f[] points = [(0,0,0)]\n}\n"
+        "def Points \"none\" {\n point3f[] points = []\n}\n"
+        "def BasisCurves \"stubs\" {\n uniform token type = \"linear\"\n int[] curveVertexCounts = [2, 1, 3]\n"
+        " point3f[] points = [(0,0,0), (0,0,0), (1,0,0), (0,1,0), (0,2,0), (0,1,0)]\n}\n"
+        "def TetMesh \"tet\" {\n point3f[] points = [(0,0,0), (1,0,0), (0,1,0), (0,0,0.1)]\n int4[] tetVertexIndices = "
+        "[(0,1,2,3)]\n}\n");
+    const char *nodes =
+        "file: {type: read, file: odd.usda}\n  speck: {type: transform, in: cube, scale: 0}\n"
+        "  all: {type: merge, in: [file, speck, ramp]}\n  far: {type: transform, in: all, translate: [5000, 0, 0]}\n"
+        "  odd: {type: group, in: far, name: g, numbers: 0-3}\n  x: {in: odd, type: %s}";
+    for (size_t i = 0; i < COUNT_OF(EVERY_NODE); i++)
+        assert_true(cooked(plush_format(test_arena(), nodes, EVERY_NODE[i]))->part_count > 0);
 }
 
 int main(void)
@@ -353,6 +387,7 @@ int main(void)
         TEST(volumes_go_to_meshes_and_back),
         TEST(check_names_the_part_the_count_and_the_place),
         TEST(empty_geometry_flows_through),
+        TEST(awkward_geometry_comes_out_sound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
