@@ -20,7 +20,7 @@ nodes:
   animation: {type: measure_input, skin: input.skin, garments: input.sim, groom: input.groom, open: true}
   garments: {type: measure_garments, in: input.solved, render: input.render, skin: input.skin, open: true}
   hairs: {type: measure_fur, in: input.fur, skin: input.skin, cloth: input.solved, open: true}
-  found: {type: merge, in: [animation, garments, hairs]}
+  found: {type: merge, in: [animation, garments]}
   findings:
     type: slot
     doc: Merge findings of your own in here.
@@ -28,11 +28,14 @@ nodes:
     skin: input.skin
     solved: input.solved
     fur: input.fur
+  all: {type: merge, in: [findings, hairs]}
 
+  # The garments' gate does not look at the fur, so that they are still delivered if it fails.
   gate: {type: quality_gate, in: input.render, findings: findings, block: $block, warn: $warn, open: [quiet]}
-  fur_gate: {type: quality_gate, in: input.fur, findings: findings, block: $block, warn: ""}
+  hair_gate: {type: quality_gate, in: input.fur, findings: hairs, block: $block, warn: $warn, open: [quiet]}
+  fur_gate: {type: quality_gate, in: hair_gate, findings: findings, block: $block, warn: ""}
 
 outputs:
   render: gate
   fur: fur_gate
-  findings: findings
+  findings: all

@@ -94,7 +94,7 @@ static void add_corner(Contour *contour, const Cube *cube, uint32_t edges)
 {
     const Volume *volume = contour->volume;
     Cell first = tile_voxel(volume->low, 0);
-    uint64_t key = (uint64_t)(cube->low.z - first.z + 1);
+    uint64_t key = (uint64_t)((int64_t)cube->low.z - first.z + 1);
     key = key * (uint64_t)(volume->size.y * TILE_SIDE + 1) + (uint64_t)(cube->low.y - first.y + 1);
     key = key * (uint64_t)(volume->size.x * TILE_SIDE + 1) + (uint64_t)(cube->low.x - first.x + 1);
     int32_t *number = index_map_slot(contour->arena, &contour->numbers, key << EDGE_NAMES | edges);

@@ -80,8 +80,8 @@ static inline int32_t *volume_slot(const Volume *volume, Cell tile)
 
 static inline size_t tile_offset(Cell voxel)
 {
-    const int32_t mask = TILE_SIDE - 1;
-    return (size_t)(((voxel.z & mask) * TILE_SIDE + (voxel.y & mask)) * TILE_SIDE + (voxel.x & mask));
+    const size_t mask = TILE_SIDE - 1;
+    return ((voxel.z & mask) * TILE_SIDE + (voxel.y & mask)) * TILE_SIDE + (voxel.x & mask);
 }
 
 // The corner's three bits are steps along x, y and z.

@@ -128,7 +128,7 @@ static void transfer_interpolates_and_fades(void **state)
     const PlushPart *got = part("x: {type: attribute_transfer, in: ball, from: ramp, attributes: x tag st}");
     // From half a metre, floats cannot tell which of two places this close together is the nearer.
     for (size_t i = 0; i < got->point_count; i++)
-        assert_near(number(got, "x", i, 0), got->points[i].x, 0.5 * sqrt(2 * FLT_EPSILON));
+        assert_near(number(got, "x", i, 0), got->points[i].x, 0.5 * sqrtf(2 * FLT_EPSILON));
     assert_int_equal(plush_part_find(got, "st")->domain, PLUSH_ON_CORNER);
     got = part("one: {type: attribute_create, in: sheet, name: wet, value: 1}\n"
                "  x: {type: attribute_transfer, in: rope, from: one, attributes: wet, distance: 0.25, falloff: 0.5}");

@@ -99,6 +99,14 @@ static void a_blocked_shot_still_gets_its_report(void **state)
     assert_int_equal(occurrences(page, "src="), occurrences(page, "src=\"data:"));
 }
 
+static void the_garments_are_delivered_when_the_fur_fails(void **state)
+{
+    (void)state;
+    TestRun result = run("", "", "if frame > 1 then P.x = 0 / 0 end", "");
+    check_ends(result, 1);
+    assert_non_null(test_read("out/coat.png", NULL));
+}
+
 static void a_misspelt_measure_is_refused(void **state)
 {
     (void)state;
@@ -110,8 +118,11 @@ static void a_misspelt_measure_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_clean_shot_raises_nothing),           TEST(each_fault_of_cloth_is_named_once_where_it_begins),
-        TEST(faults_of_fur_and_animation_are_named), TEST(a_blocked_shot_still_gets_its_report),
+        TEST(a_clean_shot_raises_nothing),
+        TEST(each_fault_of_cloth_is_named_once_where_it_begins),
+        TEST(faults_of_fur_and_animation_are_named),
+        TEST(a_blocked_shot_still_gets_its_report),
+        TEST(the_garments_are_delivered_when_the_fur_fails),
         TEST(a_misspelt_measure_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
