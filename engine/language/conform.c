@@ -140,7 +140,9 @@ static PlushData conform_number(Evaluation *evaluation, const PlushParam *type, 
 static PlushData conform_vector(Evaluation *evaluation, const PlushParam *type, const PlushData *data, const Step *step)
 {
     size_t width = param_width(type);
-    bool spread = data->type == PLUSH_DATA_NUMBER;
+    double number;
+    bool spread =
+        data->type == PLUSH_DATA_NUMBER || (data->type == PLUSH_DATA_TEXT && number_parse(data->text, &number));
     if (!spread && (data->type != PLUSH_DATA_LIST || data->count != width))
         return expected(evaluation, step, width == 2 ? "two numbers, [x, y]" : "three numbers, [x, y, z]", data);
     PlushData *items = PLUSH_NEW_RAW(evaluation->arena, PlushData, width);

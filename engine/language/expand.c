@@ -152,9 +152,9 @@ static const Interface *find_graph(Loader *loader, Entry *entry)
 static const Interface *find_interface(Loader *loader, Entry *entry)
 {
     const Tree *type = tree_find(entry->tree, "type");
-    if (!type) {
+    if (!type || tree_is_null(type)) {
         const char *near =
-            entry->tree->kind == TREE_MAP
+            !type && entry->tree->kind == TREE_MAP
                 ? spelling_nearest("type", tree_keys(loader->arena, entry->tree).items, entry->tree->count)
                 : NULL;
         report(loader->messages, entry, tree_key_place(near ? tree_find(entry->tree, near) : entry->tree),

@@ -107,14 +107,23 @@ static void list_entry(void *context, const Entry *entry)
     const Interface *interface = entry->interface;
     if (!interface || !locked_between(entry->scope, listing->writer))
         return;
+    PlushArena *arena = listing->arena;
     PlushData keys = PLUSH_DATA_EMPTY_LIST;
-    bool replaceable = !find_lock(listing->arena, entry, KEY_REPLACE, listing->writer);
-    if (replaceable)
-        plush_data_push(listing->arena, &keys, PLUSH_DATA_OF_TEXT(interface->is_slot ? "slot" : "replace"));
-    for (size_t i = 0; i < interface->key_names.count && !(replaceable && interface->is_slot); i++) {
+    bool all = !find_lock(arena, entry, KEY_REPLACE, listing->writer);
+    if (all)
+        plush_data_push(arena, &keys, PLUSH_DATA_OF_TEXT("replace"));
+    for (size_t i = 0; i < interface->key_names.count; i++) {
         int key = interface_key(interface, interface->key_names.items[i]);
-        if (key >= KEY_BYPASS && !find_lock(listing->arena, entry, key, listing->writer))
-            plush_data_push(listing->arena, &keys, PLUSH_DATA_OF_TEXT(interface->key_names.items[i]));
+        if (key >= KEY_BYPASS && find_lock(arena, entry, key, listing->writer))
+            all = false;
+        else if (key >= KEY_BYPASS)
+            plush_data_push(arena, &keys, PLUSH_DATA_OF_TEXT(interface->key_names.items[i]));
+    }
+    if (all) {
+        keys = PLUSH_DATA_EMPTY_LIST;
+        plush_data_push(
+            arena, &keys,
+            PLUSH_DATA_OF_TEXT(interface->is_slot ? "slot" : plush_format(arena, "all (%s)", interface->name)));
     }
     if (keys.count)
         plush_data_put(listing->arena, &listing->open, entry->path, keys);

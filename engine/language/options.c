@@ -125,7 +125,9 @@ static void add_file(Shelf *shelf, Messages *messages, const char *path)
     const Tree *root = source_parse(shelf, messages, path, (Place){0}, &source);
     if (root && root->kind == TREE_LIST && root->count == 1)
         root = root->items;
-    if (tree_find(root, "plush") || (tree_find(root, "params") && root->count == 1))
+    if (root && tree_is_null(root))
+        report(messages, NULL, root->place, "the file is empty; if it is meant to set nothing, write {}");
+    else if (tree_find(root, "plush") || (tree_find(root, "params") && root->count == 1))
         layers_add(shelf, messages, &shelf->layers, document_from_tree(shelf->arena, messages, root, false));
     else if (tree_expect_map(messages, NULL, root, "{gap: 0.01, fx/solve.substeps: 40}"))
         add_values(shelf, messages, DOCUMENT_VALUES, *root);

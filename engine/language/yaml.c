@@ -78,11 +78,16 @@ static Place place_at_offset(const Source *source, size_t offset)
 }
 
 // libyaml says what it expected. This says what the author most likely did.
-static const char *likely_cause(const char *line, const char *problem)
+static const char *likely_cause(const char *text, const char *line, const char *problem)
 {
     size_t length = strcspn(line, "\n");
     if (memchr(line, '\t', strspn(line, " \t-")) || strstr(problem, "tab character"))
         return "a tab indents this line, and YAML allows only spaces";
+    if (strstr(text, "\xc2\xa0") && strstr(text, "\xc2\xa0") < line + length)
+        return "there is a no-break space on this line or above it, as pasting from a web page leaves; retype the "
+               "spaces";
+    if (string_starts(text, "//") || string_starts(line + strspn(line, " "), "//"))
+        return "a comment starts with #, not //";
     if (memmem(line, length, "$(", 2) || memmem(line, length, "${", 2))
         return "YAML cannot read this line; quote the value that holds the expression";
     if (strstr(problem, "alphabetic or numeric") && memchr(line, '*', length))
@@ -100,7 +105,7 @@ static void report_syntax(const Reader *reader)
     const char *problem = parser->problem ? parser->problem : "out of memory";
     Place place = parser->error == YAML_READER_ERROR ? place_at_offset(reader->source, parser->problem_offset)
                                                      : place_of(reader, parser->problem_mark);
-    const char *cause = likely_cause(source_line(reader->source, place.line), problem);
+    const char *cause = likely_cause(reader->source->text, source_line(reader->source, place.line), problem);
     if (cause)
         report(reader->builder->messages, NULL, place, "%s", cause);
     else if (parser->context)

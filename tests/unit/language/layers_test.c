@@ -323,6 +323,7 @@ static void values_come_from_yaml_json_and_tables(void **state)
     assert_refused(with_params("p.csv", table, "shot=030"), "two rows have shot=030");
     assert_refused(with_params("p.csv", table, "shot=10"), "no row has shot=10; that column holds 010, 020");
     assert_refused(with_params("p.csv", table, NULL), "pick one, as in --row shot=010");
+    assert_refused(with_params("p.json", "", NULL), "the file is empty");
     assert_refused(with_params("p.yaml", "szie: 2", NULL), "did you mean 'size'?");
     assert_refused(with_params("p.yaml", "size: 2", "shot=010"), "--row picks a row of a CSV file");
 }

@@ -71,8 +71,8 @@ static void substitutions_keep_types_and_splice_into_text(void **state)
                  "  a:\n    type: ball\n    radius: $half\n    count: $(last - first + 0.07 * 100)\n    wet: $(type == "
                  "'wet')\n"
                  "    name: $(n * 1.0)_${n}x_$$n_$(\")\")_5$\n"
-                 "  b: {type: move, in: a, by: $(w * 2), code: $(n) $x, with: {k: $n, t: '5'}}\n"),
-        "a=ball{radius:2.5,count:11,name:5_5x_$n_)_5$,wet:true} b=move(a){by:[2,4,6],code:$(n)$x,with:{k:5,t:5}}");
+                 "  b: {type: move, in: a, by: $(w * 2), code: x = '$(n) $x', with: {k: $n, t: '5'}}\n"),
+        "a=ball{radius:2.5,count:11,name:5_5x_$n_)_5$,wet:true} b=move(a){by:[2,4,6],code:x='$(n)$x',with:{k:5,t:5}}");
     assert_refused(toy_load("params: {gap: 1}\nnodes: {a: {type: ball, radius: $gpa}}"),
                    "no parameter 'gpa'; did you mean 'gap'?");
     assert_refused(ball("radius: $(true and 1 or typo)"), "no parameter 'typo'");
@@ -303,7 +303,7 @@ static void a_body_digest_covers_what_varies(void **state)
         LOOP("output: m, nodes: {m: {type: move, in: input.previous, by: $(iteration * k + w)}}");
     const PlushGraph *graph = toy_load(text);
     static const char *const edits[] = {"k=2", "w={keys: {1: 0, 9: 2}}", "l/m.by=$(iteration * k - w)", "l/m.in=a",
-                                        "l/m.code=x"};
+                                        "l/m.code=x = 1"};
     for (size_t i = 0; i < sizeof edits / sizeof *edits; i++)
         assert_false(same_digest(graph, toy_load(text, edits[i]), "l"));
     assert_true(same_digest(

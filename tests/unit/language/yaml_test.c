@@ -43,6 +43,7 @@ static void the_cause_of_unreadable_text_is_named(void **state)
     assert_refused(toy_load("nodes:\n  a:\n    type: ball\n    count: $(1 + #'ab')\n"), "so quote it");
     assert_refused(toy_load("nodes: {a: {type: move, parts: **/a}}"), "put the pattern in quotes");
     assert_refused(toy_load("nodes: {a: {type: load, file: \"C:\\shots\"}}"), "use single quotes");
+    assert_refused(toy_load("fps:\xc2\xa0 24\n" BALL), "no-break space");
     assert_refused(toy_load(BALL "---\n" BALL), "a second YAML document");
     assert_refused(toy_open(test_write("g.yaml", "# nothing\n"), NULL), "the file is empty");
     assert_refused(toy_open(test_write("g.yaml", BALL), NULL), "starts with 'plush: 1'");
