@@ -15,19 +15,19 @@ nodes:
     name: /rabbit/skin/body
     with:
       limbs: # Each ball is [x, y, z, radius]. What lies off centre is mirrored.
-        trunk: [[0, 0.28, 0.005, 0.118], [0, 0.42, 0, 0.082], [0, 0.54, 0, 0.048]]
+        trunk: [[0, 0.272, 0.008, 0.124], [0, 0.42, 0, 0.082], [0, 0.54, 0, 0.054]]
         skull: [[0, 0.665, -0.005, 0.108], [0, 0.645, 0.015, 0.108], [0, 0.618, 0.1, 0.046]]
-        cheek: [[0.058, 0.602, 0.032, 0.068], [0.085, 0.595, 0.01, 0.046]]
+        cheek: [[0.058, 0.602, 0.034, 0.07], [0.082, 0.6, 0.012, 0.054]]
         muzzle: [[0.022, 0.598, 0.122, 0.03], [0.036, 0.602, 0.108, 0.03]]
-        chin: [[0, 0.565, 0.05, 0.04], [0, 0.55, 0.098, 0.022]]
-        arm: [[0.06, 0.435, 0, 0.033], [0.225, 0.391, 0, 0.027], [0.262, 0.381, 0, 0.036]]
-        thumb: [[0.248, 0.387, 0.026, 0.012], [0.258, 0.387, 0.042, 0.012]]
+        chin: [[0, 0.57, 0.045, 0.05], [0, 0.553, 0.094, 0.028]]
+        arm: [[0.06, 0.435, 0, 0.033], [0.24, 0.387, 0, 0.026], [0.277, 0.377, 0, 0.033]]
+        thumb: [[0.263, 0.383, 0.024, 0.012], [0.273, 0.383, 0.042, 0.012]]
         leg: [[0.065, 0.205, 0, 0.072], [0.085, 0.13, 0.015, 0.046], [0.09, 0.05, -0.01, 0.028]]
-        foot: [[0.09, 0.03, -0.015, 0.028], [0.095, 0.036, 0.095, 0.036]]
-        inner_toe: [[0.074, 0.025, 0.1, 0.02], [0.066, 0.023, 0.128, 0.02]]
-        middle_toe: [[0.097, 0.028, 0.12, 0.02], [0.098, 0.025, 0.143, 0.021]]
-        outer_toe: [[0.118, 0.025, 0.1, 0.02], [0.128, 0.023, 0.125, 0.02]]
-        tail: [[0, 0.21, -0.12, 0.025], [0, 0.215, -0.165, 0.04]]
+        foot: [[0.09, 0.03, -0.015, 0.028], [0.095, 0.038, 0.115, 0.038]]
+        inner_toe: [[0.072, 0.026, 0.12, 0.021], [0.06, 0.024, 0.155, 0.021]]
+        middle_toe: [[0.097, 0.028, 0.14, 0.02], [0.098, 0.026, 0.175, 0.022]]
+        outer_toe: [[0.12, 0.026, 0.12, 0.021], [0.134, 0.024, 0.152, 0.021]]
+        tail: [[0, 0.225, -0.12, 0.025], [0, 0.25, -0.2, 0.036]]
     code: |
       for _, limb in pairs(limbs) do
         for side = 1, limb[1][1] == 0 and 1 or -1, -2 do
@@ -38,7 +38,7 @@ nodes:
           add_curve(points)
         end
       end
-  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, blend: 0.016, voxel: 0.007}
+  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, blend: 0.016, voxel: 0.006}
   surface: {type: volume_to_mesh, in: field}
   smoothed: {type: smooth, in: surface, iterations: 6, keep_volume: true}
 
@@ -52,18 +52,24 @@ nodes:
       -- An airbrush: 1 around a place and its mirror image, fading to 0 at `size`.
       local function dab(place, size) return smoothstep(1, 0.65, length((here - place) / size)) end
 
-      local face, tail = dab({0, 0.64, 0.1}, {0.14, 0.14, 0.11}), dab({0, 0.215, -0.18}, 0.085)
-      local eye, mouth = dab({0.058, 0.662, 0.098}, {0.044, 0.052, 0.05}), dab({0, 0.569, 0.122}, {0.034, 0.014, 0.05})
-      local nose, bib = dab({0, 0.622, 0.152}, 0.028), dab({0, 0.48, 0.07}, {0.06, 0.075, 0.06})
-      local cheek = dab({0.125, 0.595, 0.01}, 0.06)
-      local paw = dab({0.28, 0.375, 0}, 0.08) + dab({0.095, 0.02, 0.14}, 0.11)
-      local pale = dab({0, 0.565, 0.11}, {0.15, 0.075, 0.13}) + dab({0, 0.33, 0.11}, {0.1, 0.26, 0.11})
+      local face, tail = dab({0, 0.63, 0.11}, {0.14, 0.15, 0.12}), dab({0, 0.25, -0.21}, 0.085)
+      local eye, brow = dab({0.058, 0.662, 0.098}, {0.046, 0.055, 0.055}), dab({0.064, 0.726, 0.07}, {0.02, 0.008, 0.04})
+      local cheek, muzzle = dab({0.14, 0.595, 0}, 0.065), dab({0, 0.585, 0.14}, {0.085, 0.06, 0.07})
+      local bib, paw = dab({0, 0.48, 0.07}, {0.085, 0.085, 0.07}), dab({0.3, 0.37, 0}, 0.075) + dab({0.095, 0.02, 0.16}, 0.12)
+      local pale = dab({0, 0.565, 0.11}, {0.16, 0.075, 0.14}) + dab({0, 0.33, 0.11}, {0.1, 0.26, 0.11})
 
-      Cd = mix(color, cream, min(pale + bib + paw + tail + 0.8 * eye, 1))
-      Cd = mix(Cd, pink, 0.45 * dab({0.098, 0.612, 0.075}, 0.032))
-      Cd = mix(Cd, {0.16, 0.015, 0.02}, mouth)
-      fur = mix(0.02, 0.007, min(face + paw, 1)) * (1 - 0.7 * max(eye, nose)) + 0.03 * tail + 0.014 * (cheek + bib)
-      density = (1 + 2 * min(face + paw + tail, 1)) * (1 - mouth)
+      -- The mouth lies between two parabolas that meet at the corners of a smile.
+      local upper, lower = 0.573 + 6 * P.x ^ 2, 0.55 + 12 * P.x ^ 2
+      local mouth = smoothstep(-0.003, 0.002, min(upper - P.y, P.y - lower)) * smoothstep(0.07, 0.08, P.z)
+
+      Cd = mix(color, cream, min(pale + bib + paw + tail + 0.7 * eye, 1))
+      Cd = mix(Cd, 0.5 * color, 0.7 * brow)
+      Cd = mix(Cd, pink, 0.35 * dab({0.098, 0.612, 0.08}, 0.036))
+      Cd = mix(Cd, mix(vec(0.1, 0.008, 0.012), 0.8 * pink, dab({0, 0.553, 0.125}, {0.026, 0.012, 0.03})), mouth)
+      fur = mix(0.026, 0.009, min(face + paw, 1)) * (1 - 0.6 * max(eye, muzzle))
+      fur = fur + 0.02 * tail + 0.014 * cheek + 0.006 * bib + 0.025 * dab({0, 0.775, 0.025}, 0.03)
+      fur = fur * (1 - 0.6 * dab({0.05, 0.4, -0.01}, {0.17, 0.14, 0.17}) * (1 - bib))
+      density = (1 + 1.5 * min(face + paw + tail, 1)) * (1 - mouth)
       flow = mix(vec(0.2 * P.x, -1, -0.4), normalize(P - {0, 0.62, 0.17}), smoothstep(0.5, 0.55, P.y))
 
   # An ear is a ball, drawn out and pressed into a spoon.
@@ -77,10 +83,10 @@ nodes:
       local along = (P.y + 1) / 2
       local inside = smoothstep(0.3, 0.6, P.z)
       Cd = mix(mix(color, 0.45 * color, smoothstep(0.8, 1, along)), cream, smoothstep(-0.1, 0.25, P.z))
-      Cd = mix(Cd, pink, inside)
-      fur, density, flow, ear = mix(0.009, 0.004, inside), 2 - inside, vec(0, 1, 0), along
-      local across = P.x * (0.032 + 0.036 * sin(2.6 * along))
-      P = vec(across, 0.3 * along, 0.011 * P.z + 10 * across ^ 2)
+      Cd = mix(Cd, mix(pink, cream, 0.35) * mix(vec(1), {0.9, 0.55, 0.55}, smoothstep(0.6, 1, P.z)), inside)
+      fur, density, flow, ear = mix(0.012, 0.005, inside), 2 - inside, vec(0, 1, 0), along
+      local across = P.x * (0.028 + 0.032 * sin(2.6 * along))
+      P = vec(across, 0.35 * along, 0.011 * P.z + 10 * across ^ 2)
   left_ear: {type: transform, in: ear, rotate: [0, 35, -12], translate: [0.038, 0.725, -0.025]}
 
   # An eye looks along its pole, so that the pupil and the iris are rings of points.
@@ -93,11 +99,11 @@ nodes:
       local ring = length(vec(P.x, P.z))
       local iris = mix(vec(0.02, 0.008, 0.004), {0.3, 0.1, 0.015}, smoothstep(-0.3, 0.7, P.z))
       Cd = mix(vec(0.003), iris, smoothstep(0.5, 0.55, ring) - smoothstep(0.74, 0.82, ring))
-  left_eye: {type: transform, in: eye, scale: [0.026, 0.018, 0.033], rotate: [84, 33, 0], translate: [0.054, 0.662, 0.096]}
-  tooth_box: {type: box, size: [0.014, 0.03, 0.006], name: /rabbit/face/tooth}
+  left_eye: {type: transform, in: eye, scale: [0.029, 0.02, 0.036], rotate: [84, 33, 0], translate: [0.054, 0.662, 0.096]}
+  tooth_box: {type: box, size: [0.015, 0.028, 0.006], name: /rabbit/face/tooth}
   tooth: {type: subdivide, in: tooth_box, levels: 3}
   white_tooth: {type: wrangle, in: tooth, code: "Cd = vec(1, 0.97, 0.9)"}
-  left_tooth: {type: transform, in: white_tooth, translate: [0.0055, 0.571, 0.137]}
+  left_tooth: {type: transform, in: white_tooth, translate: [0.0058, 0.573, 0.139]}
 
   left_whiskers:
     type: wrangle
@@ -106,9 +112,9 @@ nodes:
       for whisker = 0, 3 do
         local points = {}
         for i = 0, 8 do
-          local reach = i / 8 * (0.135 - 0.012 * whisker)
+          local reach = i / 8 * (0.15 - 0.012 * whisker)
           local place = vec(0.04, 0.606 - 0.005 * whisker, 0.132) + reach * vec(1, 0.32 - 0.17 * whisker - 1.8 * reach, 0.1)
-          points[i + 1] = add_point(place, {Cd = vec(1), width = 0.0014 * (1 - i / 10)})
+          points[i + 1] = add_point(place, {Cd = vec(0.3, 0.22, 0.16), width = 0.0013 * (1 - i / 10)})
         end
         add_curve(points)
       end
@@ -135,7 +141,7 @@ nodes:
     code: |
       local from_centre = P - vec(0.054 * sign(P.x), 0.662, 0.096)
       local function glint(x, y, size) return smoothstep(1, 0.8, length(vec(from_centre.x - x, from_centre.y - y)) / size) end
-      Cd = mix(Cd, 1, glint(0.006 * sign(P.x) - 0.005, 0.012, 0.0075))
+      Cd = mix(Cd, 1, glint(0.006 * sign(P.x) + 0.003, 0.014, 0.008))
 
   # How much each point follows each joint.
   weights:
@@ -151,7 +157,7 @@ nodes:
       hip = smoothstep(0.29, 0.15, y) * smoothstep(0, fit(y, 0.12, 0.2, 0.02, 0.08), x) * smoothstep(-0.13, -0.07, P.z)
       knee = smoothstep(0.165, 0.095, y) * hip
       ankle = smoothstep(0.09, 0.035, y - 0.6 * max(P.z, 0)) * knee
-      spine = smoothstep(0.22, 0.36, y)
+      spine = smoothstep(0.24, 0.36, y)
       neck = smoothstep(0.485, 0.535, y)
   parts: {type: split, in: weights, parts: "/rabbit/skin/*"}
 

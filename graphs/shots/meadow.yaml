@@ -1,12 +1,12 @@
 plush: 1
 template: {name: meadow, version: 1, doc: Tufts of grass and daisies round the origin.}
 params:
-  size: {type: float, default: 9, min: 0, unit: m, doc: From side to side.}
-  tufts: {type: int, default: 1500, min: 0, doc: How many. One in five has a daisy.}
+  size: {type: float, default: 10, min: 0, unit: m, doc: From side to side.}
+  tufts: {type: int, default: 6000, min: 0, doc: How many. One in twenty has a daisy.}
 
 nodes:
   lawn: {type: grid, size: [$size, $size], rows: 2, columns: 2}
-  spots: {type: scatter, in: lawn, count: $tufts}
+  spots: {type: scatter, in: lawn, count: $tufts, seed: 2}
   plants:
     type: wrangle
     in: spots
@@ -14,7 +14,7 @@ nodes:
       local UP = vec(0, 1, 0)
       local function outwards(degrees) return rotate({1, 0, 0}, UP, degrees) end
       local function blade(height, lean, width)
-        local green = mix(vec(0.16, 0.34, 0.04), {0.42, 0.55, 0.1}, random())
+        local green = mix(vec(0.12, 0.24, 0.035), {0.3, 0.4, 0.08}, random())
         local tip = P + height * (UP + lean)
         add_curve({P, P + height * (0.5 * UP + 0.3 * lean), tip}, {Cd = green}, {width = {width, width, 0.001}})
         return tip
@@ -22,7 +22,7 @@ nodes:
 
       into("/meadow/grass")
       for _ = 1, 9 do blade(0.025 + 0.05 * random(), 0.8 * random() * outwards(360 * random()), 0.005) end
-      if index % 5 == 0 then
+      if index % 20 == 0 then
         local heart, tilt = blade(0.07 + 0.06 * random(), 0.2 * outwards(360 * random()), 0.003), 30 + 30 * random()
         into("/meadow/daisies")
         for petal = 1, 10 do
@@ -33,5 +33,21 @@ nodes:
         add_point(heart, {Cd = vec(1, 0.6, 0.03), width = 0.015})
       end
       remove()
+  distance:
+    type: wrangle
+    name: /meadow/distance
+    code: |
+      local function heap(place, size, Cd)
+        for _ = 1, 14 do
+          local across, along = random() - 0.5, random() - 0.5
+          local width = size * (1 - 0.6 * abs(across) - 0.6 * abs(along)) * (0.6 + 0.4 * random())
+          add_point(place + size * vec(2.2 * across, 0.2 * random(), 2.2 * along), {Cd = Cd, width = width})
+        end
+      end
+      for turn = 0, 359, 7 do
+        local heading = rotate({1, 0, 0}, {0, 1, 0}, turn)
+        heap(heading * (11 + 4 * random()), 0.5 + 0.9 * random(), mix(vec(0.25, 0.38, 0.24), {0.42, 0.5, 0.27}, random()))
+      end
+  all: {type: merge, in: [plants, distance]}
 
-outputs: {out: plants}
+outputs: {out: all}

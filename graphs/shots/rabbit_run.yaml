@@ -3,18 +3,18 @@ plush: 1
 extends: ../characters/rabbit.yaml
 
 params:
-  glance: -28
+  glance: -44
   wind: [0, 0.5, -1.5]
 
 nodes:
   meadow: {type: meadow}
 
 overrides:
-  # A slot is a place that a template leaves for us. This one follows the solver, so editing it simulates no cloth.
-  fx/cloth/post:
+  # A slot is a place that a template leaves for us. This one comes after the solvers, so editing it simulates nothing.
+  fx/fur/post:
     nodes:
-      ironed: {type: smooth, in: original, iterations: 3, keep_volume: true}
-    output: ironed
+      ruffled: {type: wrangle, in: original, arrays: true, code: "P = P + 0.003 * u * noise3(45 * P)"}
+    output: ruffled
 
   # What a template has not opened can still be changed, for a reason. `plush overrides` lists the reasons.
   body/left_ear:
@@ -28,8 +28,10 @@ overrides:
       width: 1200
       height: 750
       samples: 24
-      zoom: 1.15
+      zoom: 1.24
+      clear_distance: 14
+      pan: [0.02, 0.01]
       blur: 0.025
       sky_color: [0.25, 0.5, 0.85]
-      horizon_color: [0.8, 0.86, 0.78]
+      horizon_color: [0.8, 0.85, 0.8]
       ground_color: [0.33, 0.46, 0.12]

@@ -18,6 +18,7 @@ struct PlushParams {
     float softness, exposure;
     PlushVec3 sky_color, horizon_color, ground_color;
     bool ground;
+    float clear_distance;
 
     PlushData color;
     const char *color_by;
@@ -55,6 +56,8 @@ struct PlushParams {
                .doc = "The backdrop at the horizon, into which the ground fades."),                                    \
     PLUSH_VEC3(ground_color, .vector = {0.58, 0.56, 0.53}, .range = {0, 10}, .doc = "The ground, out of shadow."),     \
     PLUSH_BOOL(ground, .value = true, .doc = "Draws a ground to catch the shadows."),                                  \
+    PLUSH_FLOAT(clear_distance, .value = 4.5, .range = {0.01, 1e6},                                                    \
+                .doc = "How far off the ground has half faded into the horizon, in picture heights."),                 \
     PLUSH_LIST(color, .of = STUDIO_NUMBERS,                                                                            \
                .doc = "Linear [red, green, blue]. Without one a part shows its `Cd`, or a colour from a palette."),    \
     PLUSH_STRING(color_by, .doc = "An attribute to show as colour, on the parts that have it."),                       \

@@ -4,12 +4,12 @@ static const Vec3 WHITE = {1, 1, 1};
 static const Vec3 KEY_COLOR = {0.98F, 0.88F, 0.72F};
 static const Vec3 RIM_COLOR = {0.85F, 0.82F, 0.78F};
 static const Vec3 SKY_LIGHT = {0.50F, 0.56F, 0.68F};
+static const Vec3 BOUNCE_COLOR = {0.62F, 0.54F, 0.5F}; // Dilutes the ground's, which would stain a pale subject.
 static const Vec2 RIM_ANGLE = {145, 28}; // Degrees, on the side away from the key.
 static const float MIN_RIM = 0.02F;      // A fainter rim is not worth a shadow ray.
 
 static const float GROUND_BOUNCE = 0.7F;  // The light from below, as a share of the ground's colour.
 static const float NEARBY_BOUNCE = 0.36F; // What stands in for the sky where something of like colour hides it.
-static const float HAZE_RADIUS = 9;       // Where the ground has half faded into the horizon, in the scene's units.
 static const float SKY_HEIGHT = 0.3F;     // The sine of the angle at which the horizon has become sky.
 static const float REFLECTANCE = 0.05F;   // Of a glossy surface, head on.
 
@@ -70,7 +70,8 @@ static Vec3 backdrop(const Stage *stage, Vec3 direction)
 
 static Vec3 surroundings(const Stage *stage, Vec3 direction)
 {
-    return vec3_lerp(vec3_scale(stage->ground, GROUND_BOUNCE), SKY_LIGHT, smoothstepf(-0.3F, 0.3F, direction.y));
+    Vec3 below = vec3_scale(vec3_lerp(stage->ground, BOUNCE_COLOR, 0.7F), GROUND_BOUNCE);
+    return vec3_lerp(below, SKY_LIGHT, smoothstepf(-0.3F, 0.3F, direction.y));
 }
 
 static Vec3 shade_ground(const Lighting *lighting, Vec3 place, Vec2 key, Vec2 sky)
@@ -80,7 +81,7 @@ static Vec3 shade_ground(const Lighting *lighting, Vec3 place, Vec2 key, Vec2 sk
     Vec3 open = vec3_lerp(visibility(lighting, place, (Vec3){up.x, up.z, up.y}, tint), WHITE, NEARBY_BOUNCE);
     Vec3 light = vec3_add_scaled(vec3_mul(SKY_LIGHT, open), direct, maxf(lighting->key.z.y, 0));
     Vec3 color = vec3_mul(lighting->stage.ground, vec3_mul(light, lighting->ground_exposure));
-    float clear = 1 / (1 + (square(place.x) + square(place.z)) / square(HAZE_RADIUS));
+    float clear = 1 / (1 + (square(place.x) + square(place.z)) / square(2 * lighting->stage.clear_distance));
     return vec3_lerp(lighting->stage.horizon, color, clear);
 }
 

@@ -8,10 +8,11 @@ typedef struct {
     float softness; // Degrees: the key light's radius.
     Vec3 sky, horizon, ground;
     bool has_ground;
+    float clear_distance; // Picture heights from the target, at which the ground has half faded into the horizon.
 } Stage;
 
 #define STAGE_DEFAULT                                                                                                  \
-    ((Stage){{-40, 45}, 7, {0.42F, 0.53F, 0.68F}, {0.74F, 0.76F, 0.78F}, {0.58F, 0.56F, 0.53F}, .has_ground = true})
+    ((Stage){{-40, 45}, 7, {0.42F, 0.53F, 0.68F}, {0.74F, 0.76F, 0.78F}, {0.58F, 0.56F, 0.53F}, true, 4.5F})
 
 // A stage, set up in a scene's space.
 typedef struct {
