@@ -2,7 +2,8 @@ plush: 1
 template:
   name: rabbit_body
   version: 1
-  doc: A rabbit in its bind pose, a metre tall and facing +Z, painted with colour, fur maps and weights for its gait.
+  doc: A rabbit in its bind pose, a metre tall and facing +Z, with maps for its fur and weights for its gait.
+
 params:
   color: {type: vec3, default: [0.56, 0.31, 0.14], doc: Of the coat.}
   cream: {type: vec3, default: [0.9, 0.83, 0.7], doc: "Of the muzzle, belly, paws and tail."}
@@ -42,7 +43,8 @@ nodes:
   surface: {type: volume_to_mesh, in: field}
   smoothed: {type: smooth, in: surface, iterations: 6, keep_volume: true}
 
-  coat:
+  # Its markings, and the maps that the groom reads: `fur` (length), `density` and `flow`.
+  painted:
     type: wrangle
     in: smoothed
     arrays: true
@@ -52,23 +54,29 @@ nodes:
       -- An airbrush: 1 around a place and its mirror image, fading to 0 at `size`.
       local function dab(place, size) return smoothstep(1, 0.65, length((here - place) / size)) end
 
-      local face, tail = dab({0, 0.63, 0.11}, {0.14, 0.15, 0.12}), dab({0, 0.25, -0.21}, 0.085)
-      local eye, brow = dab({0.058, 0.662, 0.098}, {0.046, 0.055, 0.055}), dab({0.064, 0.726, 0.07}, {0.02, 0.008, 0.04})
-      local cheek, muzzle = dab({0.14, 0.595, 0}, 0.065), dab({0, 0.585, 0.14}, {0.085, 0.06, 0.07})
-      local bib, paw = dab({0, 0.48, 0.07}, {0.085, 0.085, 0.07}), dab({0.3, 0.37, 0}, 0.075) + dab({0.095, 0.02, 0.16}, 0.12)
-      local pale = dab({0, 0.565, 0.11}, {0.16, 0.075, 0.14}) + dab({0, 0.33, 0.11}, {0.1, 0.26, 0.11})
+      local face = dab({0, 0.63, 0.11}, {0.14, 0.15, 0.12})
+      local eye = dab({0.058, 0.662, 0.098}, {0.046, 0.055, 0.055})
+      local brow = dab({0.064, 0.726, 0.07}, {0.02, 0.008, 0.04})
+      local muzzle = dab({0, 0.585, 0.14}, {0.085, 0.06, 0.07})
+      local jaw = dab({0, 0.565, 0.11}, {0.16, 0.075, 0.14})
+      local cheek, blush = dab({0.14, 0.595, 0}, 0.065), dab({0.098, 0.612, 0.08}, 0.036)
+      local quiff, tail = dab({0, 0.775, 0.025}, 0.03), dab({0, 0.25, -0.21}, 0.085)
+      local bib, belly = dab({0, 0.48, 0.07}, {0.1, 0.085, 0.08}), dab({0, 0.33, 0.11}, {0.1, 0.26, 0.11})
+      local paw = dab({0.3, 0.37, 0}, 0.075) + dab({0.095, 0.02, 0.16}, 0.12)
+      local dressed = dab({0.05, 0.4, -0.01}, {0.17, 0.14, 0.17}) * (1 - bib)
 
       -- The mouth lies between two parabolas that meet at the corners of a smile.
       local upper, lower = 0.573 + 6 * P.x ^ 2, 0.55 + 12 * P.x ^ 2
       local mouth = smoothstep(-0.003, 0.002, min(upper - P.y, P.y - lower)) * smoothstep(0.07, 0.08, P.z)
+      local tongue = dab({0, 0.553, 0.125}, {0.026, 0.012, 0.03})
 
-      Cd = mix(color, cream, min(pale + bib + paw + tail + 0.7 * eye, 1))
+      Cd = mix(color, cream, min(jaw + bib + belly + paw + tail + 0.7 * eye, 1))
       Cd = mix(Cd, 0.5 * color, 0.7 * brow)
-      Cd = mix(Cd, pink, 0.35 * dab({0.098, 0.612, 0.08}, 0.036))
-      Cd = mix(Cd, mix(vec(0.1, 0.008, 0.012), 0.8 * pink, dab({0, 0.553, 0.125}, {0.026, 0.012, 0.03})), mouth)
-      fur = mix(0.026, 0.009, min(face + paw, 1)) * (1 - 0.6 * max(eye, muzzle))
-      fur = fur + 0.02 * tail + 0.014 * cheek + 0.006 * bib + 0.025 * dab({0, 0.775, 0.025}, 0.03)
-      fur = fur * (1 - 0.6 * dab({0.05, 0.4, -0.01}, {0.17, 0.14, 0.17}) * (1 - bib))
+      Cd = mix(Cd, pink, 0.35 * blush)
+      Cd = mix(Cd, mix(vec(0.1, 0.008, 0.012), 0.8 * pink, tongue), mouth)
+
+      fur = mix(0.026, 0.009, min(face + paw, 1)) * (1 - 0.6 * max(max(eye, muzzle), dressed))
+      fur = fur + 0.025 * quiff + 0.02 * tail + 0.014 * cheek + 0.006 * bib
       density = (1 + 1.5 * min(face + paw + tail, 1)) * (1 - mouth)
       flow = mix(vec(0.2 * P.x, -1, -0.4), normalize(P - {0, 0.62, 0.17}), smoothstep(0.5, 0.55, P.y))
 
@@ -82,9 +90,11 @@ nodes:
     code: |
       local along = (P.y + 1) / 2
       local inside = smoothstep(0.3, 0.6, P.z)
-      Cd = mix(mix(color, 0.45 * color, smoothstep(0.8, 1, along)), cream, smoothstep(-0.1, 0.25, P.z))
-      Cd = mix(Cd, mix(pink, cream, 0.35) * mix(vec(1), {0.9, 0.55, 0.55}, smoothstep(0.6, 1, P.z)), inside)
+      local back = mix(color, 0.45 * color, smoothstep(0.8, 1, along))
+      local lining = mix(mix(pink, cream, 0.35), 0.85 * pink, smoothstep(0.6, 1, P.z))
+      Cd = mix(mix(back, cream, smoothstep(-0.1, 0.25, P.z)), lining, inside)
       fur, density, flow, ear = mix(0.012, 0.005, inside), 2 - inside, vec(0, 1, 0), along
+
       local across = P.x * (0.028 + 0.032 * sin(2.6 * along))
       P = vec(across, 0.35 * along, 0.011 * P.z + 10 * across ^ 2)
   left_ear: {type: transform, in: ear, rotate: [0, 35, -12], translate: [0.038, 0.725, -0.025]}
@@ -99,11 +109,20 @@ nodes:
       local ring = length(vec(P.x, P.z))
       local iris = mix(vec(0.02, 0.008, 0.004), {0.3, 0.1, 0.015}, smoothstep(-0.3, 0.7, P.z))
       Cd = mix(vec(0.003), iris, smoothstep(0.5, 0.55, ring) - smoothstep(0.74, 0.82, ring))
-  left_eye: {type: transform, in: eye, scale: [0.029, 0.02, 0.036], rotate: [84, 33, 0], translate: [0.054, 0.662, 0.096]}
-  tooth_box: {type: box, size: [0.015, 0.028, 0.006], name: /rabbit/face/tooth}
-  tooth: {type: subdivide, in: tooth_box, levels: 3}
-  white_tooth: {type: wrangle, in: tooth, code: "Cd = vec(1, 0.97, 0.9)"}
-  left_tooth: {type: transform, in: white_tooth, translate: [0.0058, 0.573, 0.139]}
+  left_eye:
+    type: transform
+    in: eye
+    scale: [0.029, 0.02, 0.036]
+    rotate: [84, 33, 0]
+    translate: [0.054, 0.662, 0.096]
+
+  tooth_ball: {type: sphere, name: /rabbit/face/tooth}
+  left_tooth:
+    type: wrangle
+    in: tooth_ball
+    code: |
+      Cd = vec(1, 0.97, 0.9)
+      P = sign(P) * abs(P) ^ 0.4 * {0.0064, 0.011, 0.0025} + {0.0066, 0.573, 0.139}
 
   left_whiskers:
     type: wrangle
@@ -113,7 +132,8 @@ nodes:
         local points = {}
         for i = 0, 8 do
           local reach = i / 8 * (0.15 - 0.012 * whisker)
-          local place = vec(0.04, 0.606 - 0.005 * whisker, 0.132) + reach * vec(1, 0.32 - 0.17 * whisker - 1.8 * reach, 0.1)
+          local rise = 0.32 - 0.17 * whisker - 1.8 * reach
+          local place = vec(0.04, 0.606 - 0.005 * whisker, 0.132) + reach * vec(1, rise, 0.1)
           points[i + 1] = add_point(place, {Cd = vec(0.3, 0.22, 0.16), width = 0.0013 * (1 - i / 10)})
         end
         add_curve(points)
@@ -132,16 +152,17 @@ nodes:
       Cd = pink
       P = P * {0.016 + 0.009 * P.y, 0.0125, 0.012} + {0, 0.623, 0.147}
 
-  whole: {type: merge, in: [coat, left, right, nose]}
+  whole: {type: merge, in: [painted, left, right, nose]}
+
+  # The glints lie to the same side in both eyes, so they are painted after the mirroring.
   glints:
     type: wrangle
     in: whole
     parts: "**/*eye"
     arrays: true
     code: |
-      local from_centre = P - vec(0.054 * sign(P.x), 0.662, 0.096)
-      local function glint(x, y, size) return smoothstep(1, 0.8, length(vec(from_centre.x - x, from_centre.y - y)) / size) end
-      Cd = mix(Cd, 1, glint(0.006 * sign(P.x) + 0.003, 0.014, 0.008))
+      local from_glint = length(vec(P.x - 0.06 * sign(P.x) - 0.003, P.y - 0.676))
+      Cd = mix(Cd, 1, smoothstep(0.008, 0.0064, from_glint))
 
   # How much each point follows each joint.
   weights:
@@ -163,6 +184,6 @@ nodes:
 
   # What the cloth rests on: the body, swollen by the fur that it presses down.
   body: {type: split, in: parts, parts: "**/body"}
-  volume: {type: wrangle, in: body, arrays: true, code: "P = P + N * 0.3 * fur"}
+  volume: {type: wrangle, in: body, arrays: true, code: "P = P + N * (0.003 + 0.25 * fur)"}
 
 outputs: {skin: parts, face: parts.other, volume: volume}

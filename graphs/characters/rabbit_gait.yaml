@@ -3,8 +3,10 @@ template:
   name: rabbit_gait
   version: 1
   doc: Starts from the bind pose on frame 1, and is running along +Z half a second later.
+
 inputs:
-  in: {type: geometry, doc: "Any part of rabbit_body, with its weights."}
+  in: {type: geometry, doc: "Any output of rabbit_body, with its weights."}
+
 params:
   speed: {type: float, default: 1.2, min: 0, unit: m/s, doc: Over the ground.}
   glance: {type: float, default: 0, unit: degrees, doc: Turns the head to its left.}
@@ -44,13 +46,13 @@ nodes:
       bend(smoothstep(0, 0.4, ear), {0.045, 0.76, -0.025}, X, -28 + 8 * swing(2 * stride - 0.25))
       P.x = P.x * side
 
-      P.y = P.y - 0.012 * effort * neck
+      P.y = P.y - 0.012 * effort * neck -- It tucks its head in.
       bend(neck, {0, 0.52, 0}, Z, -0.15 * glance)
       bend(neck, {0, 0.52, 0}, Y, glance - 10 * swing(stride))
       bend(neck, {0, 0.52, 0}, X, -19)
       bend(spine, {0, 0.3, 0}, Y, 10 * swing(stride))
       bend(1, {0, 0.22, 0}, X, 17)
-      local distance = speed * (min(time, 0.5) ^ 2 + max(time - 0.5, 0))
-      P = P + {0, effort * 0.036 * (1 + swing(2 * stride)), distance}
+      local travelled = speed * (clamp(time, 0, 0.5) ^ 2 + max(time - 0.5, 0))
+      P = P + {0, effort * 0.036 * (1 + swing(2 * stride)), travelled}
 
 outputs: {out: pose}

@@ -76,8 +76,8 @@ nodes:
       -- The trimmings are not simulated: they ride on the cloth.
       local function arch(t) return max(sin(pi * t), 0) ^ 0.35 end
       local function piping(Cd, path)
-        patch(48, 6, Cd, function(u, v)
-          local along = normalize(path(min(u + 0.02, 1)) - path(max(u - 0.02, 0)))
+        patch(24, 6, Cd, function(u, v)
+          local along = normalize(path(min(u + 0.04, 1)) - path(max(u - 0.04, 0)))
           return path(u) + 0.002 * rotate(normalize(cross(along, path(u) * {1, 0, 1})), along, -360 * v)
         end)
       end
@@ -86,7 +86,7 @@ nodes:
           local fold, spread = outline(u)
           return cone(fold.x + v * spread.x, fold.y + v * spread.y, 0.001 + 0.007 * v ^ 0.4)
         end
-        patch(24, 6, 0.55 * color, at)
+        patch(24, 6, 0.5 * color, at)
         piping(trim, function(u) return at(u, 1) end)
       end
       local function button(down)
@@ -104,8 +104,8 @@ nodes:
         patch(12, 24, color, sleeve)
 
         into("/rabbit/jacket/trim")
-        flap(function(u) return vec(opening(0.4 * u), 0.4 * u), vec(26, 0.1) * min(4 * u, 1.3 - 1.3 * u) end) -- Lapel.
-        flap(function(u) return vec(50 + 130 * u, 0), vec(0, 0.11 * arch(u / 2)) end) -- Collar.
+        flap(function(u) return vec(opening(0.4 * u), 0.4 * u), vec(34, 0.13) * min(3 * u, 1 - u) end) -- Lapel.
+        flap(function(u) return vec(50 + 130 * u, 0), vec(0, 0.075 * arch(u / 2)) end) -- Collar.
         flap(function(u) return vec(44 + 36 * u, 0.72), vec(0, 0.12 * arch(u)) end) -- Pocket.
         piping(trim, function(u) return cone(opening(0.4 + 0.6 * u), 0.4 + 0.6 * u) end) -- Front edge.
         piping(trim, function(u) return cone(mix(opening(1), 180, u), 1) end) -- Hem.
@@ -118,7 +118,7 @@ nodes:
 
   panels: {type: split, in: pieces, parts: "**/sim"}
   sewn: {type: fuse, in: panels}
-  fine: {type: subdivide, in: sewn, scheme: linear, levels: 2}
+  fine: {type: subdivide, in: sewn, scheme: linear}
   shell: {type: rename, in: fine, to: shell}
   finished: {type: merge, in: [shell, panels.other]}
 
