@@ -62,4 +62,4 @@ nodes:
 # A template opens some of its inner nodes to us. A shot can override this again.
 overrides:
   fx/cloth/solve:
-    set: {preset: wool, warp: 1500, weft: 1000, bend: 0.0001}
+    set: {preset: wool}
