@@ -1,5 +1,6 @@
 // Setting up a session: its runs, their frames and their goals.
 #include "base/digest.h"
+#include "base/memory.h"
 #include "base/path.h"
 #include "engine/cook/messages.h"
 #include "engine/cook/prepare.h"
@@ -50,6 +51,7 @@ static bool choose_frames(Run *run, PlushError *error)
 static void add_nodes(Run *run)
 {
     const PlushGraph *graph = run->options.graph;
+    arena_expect(run->session->arena, graph->node_count * (sizeof(RunNode) + sizeof(Task) + sizeof(Pull)));
     run->nodes = PLUSH_NEW_RAW(run->session->arena, RunNode, graph->node_count);
     for (size_t i = 0; i < graph->node_count; i++) {
         const GraphNode *node = &graph->nodes[i];

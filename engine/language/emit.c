@@ -222,8 +222,9 @@ static void claim_paths(Emitter *emitter, const GraphNode *node)
     }
 }
 
-static void check_code(Loader *loader, const GraphNode *node)
+static void check_code(Emitter *emitter, const GraphNode *node)
 {
+    Loader *loader = emitter->loader;
     const Entry *entry = node->settings->entry;
     for (size_t i = 0; i < node->settings->count; i++) {
         const Setting *setting = &node->settings->items[i];
@@ -231,9 +232,13 @@ static void check_code(Loader *loader, const GraphNode *node)
             (size_t)setting->param == entry->interface->params.count)
             continue;
         const PlushParam *param = &entry->interface->params.items[setting->param];
+        if (param->type != PLUSH_PARAM_CODE || map_get_name(&emitter->sound_code, setting->value.text))
+            continue;
         int line;
         PlushError error;
-        if (param->type == PLUSH_PARAM_CODE && !code_check(setting->value.text, &line, &error))
+        if (code_check(setting->value.text, &line, &error))
+            *map_slot_name(loader->arena, &emitter->sound_code, setting->value.text) = emitter;
+        else
             report(loader->messages, entry, node_param_place(node, param->name, line), "%s", error.message);
     }
 }
@@ -289,7 +294,7 @@ static void finish_node(Emitter *emitter, Vertex *vertex, const Link *links, siz
                       .start = entry_start(loader, entry)};
     PlushDigest signature;
     settings_build(loader, entry, &node, &signature);
-    check_code(loader, &node);
+    check_code(emitter, &node);
     Region *region = entry->scope->region;
     if (region->outer)
         sign_body_node(loader, region, &node, signature);

@@ -84,6 +84,7 @@ typedef struct {
     LIST(Wire) wires; // Scratch.
     size_t wire_count;
     Map written; // From a path under --out to the entry that writes it.
+    Map sound_code;
 } Emitter;
 
 // With everything that it links to done: gives an alias its feeds, or adds a node to its region.
