@@ -1,5 +1,6 @@
 // Moves a full groom with its guides.
 #include "nodes/fur/pelt.h"
+#include "sim/hair/crush.h"
 #include "sim/hair/follow.h"
 #include "value/select.h"
 
@@ -77,6 +78,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         plush_value_add(arena, &named, &part);
     }
     Surroundings around = {0};
+    const float *burial = NULL;
     for (size_t i = 0; i < pelt->groom->part_count; i++) {
         PlushPart part, own_guides = guides_for(arena, &named, pelt->groom, i);
         Vec3 *points = pelt_new_part(cook, pelt, i, &pose, &part);
@@ -87,8 +89,11 @@ static bool cook(PlushCook *cook, const PlushParams *params)
 
         params = plush_params_for(cook, part.name);
         if (params->tuck == TUCK_ALWAYS || (params->tuck == TUCK_WITH_CLOTH && plush_wire_count(cook, "cloth"))) {
-            if (!around.skin)
+            if (!around.skin) {
                 around = pelt_surroundings(cook, pelt, &pose);
+                burial = skin_burial(arena, &around);
+            }
+            coat_crush(&pelt->coats[i], &pose, burial, points);
             coat_tuck(&pelt->coats[i], &around, points);
         }
         plush_value_add(arena, plush_output(cook, "out"), &part);

@@ -71,6 +71,9 @@ void SIMD_NAME(measure_guide_blocks)(void *measuring, PlushChunk chunk)
         size_t count = blocks[slot / BLOCK].segment_count;
         if (!count)
             continue;
+        const int32_t *firsts = job->following->guides->roots[min_size(slot / BLOCK + 2, chunk.end - 1)].firsts;
+        for (size_t lane = slot % BLOCK; lane < slot % BLOCK + LANES; lane++)
+            __builtin_prefetch(job->guide_points + firsts[lane]);
         measure_guides(job, slot / BLOCK, slot % BLOCK, turns);
         for (size_t sample = 0; sample < samples; sample++) {
             Station at = station_of(sample, samples, count);
@@ -84,6 +87,34 @@ void SIMD_NAME(measure_guide_blocks)(void *measuring, PlushChunk chunk)
 // overlaps; fused, they would be one long chain of waits.
 
 enum { GROUPS = BLOCK / LANES, FETCH_AHEAD = 2, CACHE_LINE = 64 };
+
+// What later blocks will need from memory. The groom's own order may be any, so the processor cannot guess it; and it
+// is asked for a little at a time, since a burst would stall as soon as the queue of misses was full.
+typedef struct {
+    const int32_t *firsts;
+    const char *heads, *tails; // Of the first hair in the output.
+} Ahead;
+
+// These are inlined by force: GCC drops a call to a function that only fetches.
+LANES_INLINE void fetch(const void *bytes, size_t size)
+{
+#pragma GCC unroll 8
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)bytes + at);
+}
+
+LANES_INLINE void fetch_hair(const Ahead *ahead, size_t lane)
+{
+    __builtin_prefetch(ahead->heads + (size_t)ahead->firsts[lane] * sizeof(Vec3), 1);
+    __builtin_prefetch(ahead->tails + (size_t)ahead->firsts[lane] * sizeof(Vec3), 1);
+}
+
+LANES_INLINE void fetch_hairs(const Ahead *ahead, size_t quarter)
+{
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < BLOCK / 4; lane++)
+        fetch_hair(ahead, quarter * BLOCK / 4 + lane);
+}
 
 // Fills `turns` with a pair of samples for each lane, pair after pair.
 static void blend_guides(const Carrying *job, size_t b, Quat *turns)
@@ -108,10 +139,12 @@ LANES_INLINE Quats blended_turns(const Quat *turns, size_t sample, size_t lane)
     return gather_column(turns + (sample / 2 * BLOCK + lane) * 2 + sample % 2, 2 * sizeof *turns);
 }
 
-static void bend_segments(const Carrying *job, const HairBlock *block, const Quat *turns, Vec3Block *bent)
+static void bend_segments(const Carrying *job, const HairBlock *block, const Quat *turns, Vec3Block *bent,
+                          const Vec3Block *next)
 {
     for (size_t k = 0; k < block->segment_count; k++) {
         Station at = station_of(k, block->segment_count, job->following->samples);
+        fetch(next + k, sizeof *next);
 #pragma GCC unroll 2
         for (size_t lane = 0; lane < BLOCK; lane += LANES) {
             Quats turn = blended_turns(turns, at.below, lane);
@@ -143,29 +176,6 @@ static void write_hairs(Vec3 *points, const int32_t *lane_firsts, const RootLane
     }
 }
 
-LANES_INLINE void fetch(const void *bytes, size_t size)
-{
-#pragma GCC unroll 8
-    for (size_t at = 0; at < size; at += CACHE_LINE)
-        __builtin_prefetch((const char *)bytes + at);
-}
-
-// The groom's own order may be any, so the processor cannot guess which points and guides come next.
-// Out of line, GCC would drop the call as having no effect.
-LANES_INLINE void fetch_ahead(const Carrying *job, size_t b)
-{
-    const int32_t *firsts = job->coat->roots[b].firsts;
-    const char *heads = (const char *)job->points;
-    const char *tails = (const char *)&job->points[job->coat->blocks[b].segment_count].z;
-#pragma GCC unroll 4
-    for (size_t lane = 0; lane < BLOCK; lane++) {
-        __builtin_prefetch(heads + (size_t)firsts[lane] * sizeof(Vec3), 1);
-        __builtin_prefetch(tails + (size_t)firsts[lane] * sizeof(Vec3), 1);
-        if (job->following)
-            __builtin_prefetch(job->table + job->following->links[b].rows[lane % GUIDES_PER_HAIR][lane]);
-    }
-}
-
 void SIMD_NAME(carry_blocks)(void *carrying, PlushChunk chunk)
 {
     const Carrying *job = carrying;
@@ -174,21 +184,26 @@ void SIMD_NAME(carry_blocks)(void *carrying, PlushChunk chunk)
     Vec3Block *bent = PLUSH_NEW_RAW(chunk.scratch, Vec3Block, coat->blocks[chunk.end - 1].segment_count);
     for (size_t b = chunk.begin; b < chunk.end; b++) {
         const HairBlock *block = &coat->blocks[b];
-        size_t far = min_size(b + 2 * FETCH_AHEAD, chunk.end - 1);
-        fetch(&coat->roots[far], sizeof(RootBlock));
-        fetch(coat->blocks[far].segments, coat->blocks[far].segment_count * sizeof(Vec3Block));
-        if (job->following)
-            fetch(&job->following->links[far], sizeof(LinkBlock));
-        fetch_ahead(job, min_size(b + FETCH_AHEAD, chunk.end - 1));
+        size_t soon = min_size(b + FETCH_AHEAD, chunk.end - 1), later = min_size(soon + FETCH_AHEAD, chunk.end - 1);
+        Ahead ahead = {coat->roots[soon].firsts, (const char *)job->points,
+                       (const char *)&job->points[coat->blocks[soon].segment_count].z};
+        fetch_hairs(&ahead, 0);
+        fetch(&coat->roots[later], sizeof(RootBlock));
         PosedCorner feet[BLOCK];
         blend_corners(job->pose, &coat->roots[b], 0, BLOCK, feet);
+        fetch_hairs(&ahead, 1);
         if (job->following) {
+            fetch(&job->following->links[later], sizeof(LinkBlock));
             blend_guides(job, b, turns);
-            bend_segments(job, block, turns, bent);
+            for (size_t lane = 0; lane < BLOCK; lane += 2)
+                fetch(job->table + job->following->links[soon].rows[0][lane], 1);
+            bend_segments(job, block, turns, bent, coat->blocks[later].segments);
         }
+        fetch_hairs(&ahead, 2);
         RootLanes roots[GROUPS];
         for (size_t group = 0; group < GROUPS; group++)
             roots[group] = roots_on(feet + group * LANES, &coat->roots[b], group * LANES);
+        fetch_hairs(&ahead, 3);
         for (size_t group = 0; group < GROUPS; group++)
             write_hairs(job->points, coat->roots[b].firsts + group * LANES, &roots[group],
                         job->following ? bent : block->segments, block->segment_count, group * LANES);

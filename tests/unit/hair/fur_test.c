@@ -1,5 +1,6 @@
 // Culling, carrying, following, tucking and relaxing, against what geometry says they must do.
 #include "sim/hair/avoid.h"
+#include "sim/hair/crush.h"
 #include "sim/hair/follow.h"
 #include "sim/hair/relax.h"
 #include "tests/support/hair.h"
@@ -258,6 +259,24 @@ static void crowded_hair_parts_at_its_own_length(void **state)
     assert_near(test_stretch(hairs, points), 0, 2e-7);
 }
 
+static void only_buried_fur_is_crushed(void **state)
+{
+    (void)state;
+    TriMesh ground = test_sheet(1, 0, 30);
+    TriMesh skin = test_join(test_join(ground, test_sheet(2, 0.7F, 1)), test_sphere((Vec3){0}, 0.3F, 16));
+    const Coat *hairs = test_coat(&skin, test_groom(&ground, 2000, 0.02F, 3, 3));
+    Surroundings around = test_surroundings(hairs, skin.points, NULL);
+    Vec3 *points = rest_copy(hairs);
+    coat_crush(hairs, &around.pose, skin_burial(test_arena(), &around), points);
+    for (size_t i = 0; i < points_of(hairs); i += 3) {
+        if (vec3_length(points[i]) < 0.2F)
+            assert_near(points[i + 2].y, 0.001, 1e-5);
+        else if (vec3_length(points[i]) > 0.3F)
+            assert_memory_equal(points + i, hairs->rest.points + i, 3 * sizeof *points);
+    }
+    assert_near(test_stretch(hairs, points), 0, 2e-7);
+}
+
 static void every_vector_level_gives_the_same_bits(void **state)
 {
     (void)state;
@@ -288,6 +307,7 @@ int main(void)
         TEST(hair_on_the_back_of_its_skin_is_left_there),
         TEST(fur_starts_flat_stays_under_cloth_and_recovers),
         TEST(crowded_hair_parts_at_its_own_length),
+        TEST(only_buried_fur_is_crushed),
         TEST(every_vector_level_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
