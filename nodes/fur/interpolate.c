@@ -25,13 +25,14 @@ static PlushPart guides_for(PlushArena *arena, const PlushValue *guides, const P
     size_t earlier = 0; // Parts that share a name pair off in order.
     for (size_t i = 0; i < index; i++)
         earlier += strcmp(groom->parts[i].name, name) == 0;
+    for (size_t i = 0; i < guides->part_count; i++)
+        if (strcmp(guides->parts[i].name, name) == 0 && earlier-- == 0)
+            return guides->parts[i];
+
     PlushValue spare = {0};
-    for (const PlushPart *part = guides->parts; part < guides->parts + guides->part_count; part++) {
-        if (strcmp(part->name, name) == 0 && earlier-- == 0)
-            return *part;
-        if (!plush_value_find(groom, part->name))
-            plush_value_add(arena, &spare, part);
-    }
+    for (size_t i = 0; i < guides->part_count; i++)
+        if (!plush_value_find(groom, guides->parts[i].name))
+            plush_value_add(arena, &spare, &guides->parts[i]);
     if (spare.part_count > 1)
         return part_join(arena, spare.parts, spare.part_count);
     return spare.part_count ? spare.parts[0] : (PlushPart){.kind = PLUSH_CURVES};

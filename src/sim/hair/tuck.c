@@ -118,7 +118,13 @@ void tuck_hair(const Tucking *job, Hair hair)
     Vec3 up = vec3_scale(root_normal(&job->around->pose, hair.root), job->coat->side);
     float height = vec3_dot(up, was) - job->around->pose.triangles[hair.root.triangle].plane.w * job->coat->side;
     Probe probe = {job->around, job->coat->side, was, vec3_add_scaled(was, up, maxf(ROOT_LIFT - height, 0)), true};
-    for (size_t k = 1; k < hair.point_count; k++) {
+    size_t k = 1;
+    // A root may be sunk, as a B-spline's is: the points by which the hair rises to the surface stay where they are.
+    for (; k < hair.point_count && vec3_dot(up, vec3_sub(points[k], was)) > 0 &&
+           vec3_dot(up, vec3_sub(points[k], probe.eye)) < 0;
+         k++)
+        probe.from = was = points[k];
+    for (; k < hair.point_count; k++) {
         Vec3 segment = find_way(probe, vec3_sub(points[k], was));
         was = points[k];
         probe.from = points[k] = vec3_add(probe.from, segment);
