@@ -103,6 +103,7 @@ static UsdValue value_of(UsdMoment *moment, Winner winner, const char *name)
         return (UsdValue){0};
     if (winner.spec && !winner.samples.count)
         return usd_spec_value(moment->arena, winner.spec, "default");
+    moment->posed = true;
     UsdRetime retime = winner.opinion->retime;
     double time = (moment->time - retime.offset) / retime.scale;
     time = isnan(time) ? -INFINITY : time;

@@ -10,7 +10,7 @@ typedef struct {
     const UsdPrim *prim;     // The geometry, the outermost instancer, or a prim that we cannot read.
     const UsdCopied *copied; // NULL unless it is an instancer.
     const char *purpose;
-    bool varies;
+    bool varies, posed;
     UsdShape shape; // If it varies, as the file has it; if not, its part is the finished one.
 } Item;
 
@@ -127,9 +127,10 @@ static PlushPart read_item(UsdMoment *moment, const Item *item, const UsdShape *
 static void survey_item(UsdMoment *moment, Item *item)
 {
     UsdShape shape = {0};
-    moment->varied = false;
+    moment->varied = moment->posed = false;
     PlushPart part = read_item(moment, item, NULL, &shape);
     item->varies = moment->varied;
+    item->posed = moment->posed;
     item->shape = usd_shape_keep(moment->clips.io->arena, item->varies ? &shape : &(UsdShape){part});
     plush_arena_clear(moment->arena);
 }
@@ -180,8 +181,8 @@ void usd_read(FormatIo *io, const Source *source, double frame, PlushValue *valu
         plush_poll();
         const Item *item = &scene->items.items[i];
         UsdShape shape;
-        PlushPart part =
-            item->varies || isnan(frame) ? read_item(&moment, item, &item->shape, &shape) : item->shape.part;
+        bool differs = isnan(frame) ? item->posed : item->varies;
+        PlushPart part = differs ? read_item(&moment, item, &item->shape, &shape) : item->shape.part;
         check_finite(&moment, item->prim, &part);
         if (!source->options.visible_only || !plush_part_find(&part, "hidden"))
             plush_value_add(io->arena, value, &part);

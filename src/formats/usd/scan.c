@@ -7,20 +7,24 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+void scan_count_lines(const char *from, const char *to, size_t *line, size_t *column)
+{
+    for (const char *end; (end = memchr(from, '\n', (size_t)(to - from))); from = end + 1) {
+        ++*line;
+        *column = 0;
+    }
+    *column += (size_t)(to - from);
+}
+
 void scan_expected(const Scanner *scanner, const char *what)
 {
     enum { MOST_SHOWN = 24 };
-    size_t line = 1;
-    const char *start = scanner->text;
-    for (const char *at = start; at < scanner->at; at++)
-        if (*at == '\n') {
-            line++;
-            start = at + 1;
-        }
+    size_t line = scanner->line, column = scanner->column;
+    scan_count_lines(scanner->text, scanner->at, &line, &column);
     int shown = (int)min_size(strcspn(scanner->at, "\r\n"), MOST_SHOWN);
     const char *found = *scanner->at ? plush_format(scanner->arena, "'%.*s'", shown, scanner->at)
                                      : "the end of the file: it may be cut short";
-    guard_raise("%s:%zu:%zu: expected %s, and found %s", scanner->name, line, (size_t)(scanner->at - start) + 1, what,
+    guard_raise("%s:%zu:%zu: expected %s, and found %s", scanner->name, line + 1, column + 1, what,
                 found);
 }
 

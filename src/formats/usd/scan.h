@@ -6,11 +6,14 @@
 typedef struct {
     PlushArena *arena;
     const char *name; // Of the file, for messages.
-    const char *text; // All of it, with a NUL at the end.
+    const char *text; // With a NUL at the end.
     const char *at;
+    size_t line, column; // In the file, of the start of the text, from 0.
     size_t depth;
 } Scanner;
 
+// Moves a line and a column on over some text.
+void scan_count_lines(const char *from, const char *to, size_t *line, size_t *column);
 // Raises "FILE:LINE:COLUMN: expected WHAT, and found ...".
 _Noreturn void scan_expected(const Scanner *scanner, const char *what);
 // Every call first passes over blanks and comments. This one returns the next character.

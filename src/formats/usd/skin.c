@@ -186,6 +186,7 @@ bool usd_skin(UsdMoment *moment, const UsdPrim *prim, PlushPart *part, Transform
     Skinning job;
     if (!skeleton)
         return false;
+    moment->posed = true;
     usd_apply_blend_shapes(moment, prim, skeleton, part);
     if (!read_influences(moment, prim, part->point_count, &job))
         return false;

@@ -1,4 +1,5 @@
 // The grammar of a usda file. An attribute's values are passed over, and decoded when they are asked for.
+#include "base/files.h"
 #include "base/guard.h"
 #include "base/text.h"
 #include "formats/decimal.h"
@@ -6,12 +7,30 @@
 
 #include <stdlib.h>
 
-enum { MOST_FIELDS = 4096 };
+enum { MOST_FIELDS = 4096, MOST_KEPT_BYTES = 1 << 20 };
+
+// Where a value is spelt. Its place is its number among these.
+typedef struct {
+    size_t offset, size, line, column;
+} Span;
+
+// The text of a large file is not kept: each value is read from the file again.
+typedef struct {
+    const PlushFile *file;
+    size_t skipped; // Bytes of the file before the text.
+    LIST(Span) spans;
+} TextLayer;
 
 static UsdValue decode(PlushArena *arena, const UsdSpec *spec, uint64_t place)
 {
-    const char *text = spec->layer->reader;
-    Scanner scanner = {arena, spec->layer->name, text, text + place};
+    const TextLayer *layer = spec->layer->reader;
+    Span span = layer->spans.items[place];
+    char *text = PLUSH_NEW_RAW(arena, char, span.size + 1);
+    PlushError error;
+    if (!plush_file_read(layer->file, layer->skipped + span.offset, text, span.size, &error))
+        guard_raise("%s", error.message);
+    text[span.size] = 0;
+    Scanner scanner = {arena, spec->layer->name, text, text, span.line, span.column};
     if (scan_accept_word(&scanner, "edit"))
         guard_raise("%s: array edits are not supported: resolve them with `usdcat --flatten`", scanner.name);
     return scan_typed(&scanner, usd_type_named(usd_text(usd_spec_value(arena, spec, "typeName"), "")));
@@ -187,14 +206,26 @@ static void read_metadata(Scanner *scanner, UsdSpec *spec)
 }
 
 // Passes over a value, and returns its place.
-static uint64_t pass_value(Scanner *scanner)
+static uint64_t pass_value(Scanner *scanner, const UsdSpec *spec)
 {
     if (scan_accept_word(scanner, "None"))
         return USD_BLOCKED_PLACE;
-    uint64_t place = (uint64_t)(scanner->at - scanner->text);
+    TextLayer *layer = (TextLayer *)spec->layer->reader;
+    Span span = layer->spans.count ? layer->spans.items[layer->spans.count - 1] : (Span){0};
+    scan_count_lines(scanner->text + span.offset, scanner->at, &span.line, &span.column);
+    span.offset = (size_t)(scanner->at - scanner->text);
     scan_accept_word(scanner, "edit");
     scan_skip(scanner);
-    return place;
+    span.size = (size_t)(scanner->at - scanner->text) - span.offset;
+    LIST_PUSH(scanner->arena, &layer->spans, span);
+    return layer->spans.count - 1;
+}
+
+static bool spelt_alike(const Scanner *scanner, const UsdSpec *spec, uint64_t a, uint64_t b)
+{
+    const Span *spans = ((const TextLayer *)spec->layer->reader)->spans.items;
+    return a != USD_BLOCKED_PLACE && b != USD_BLOCKED_PLACE && spans[a].size == spans[b].size &&
+           !memcmp(scanner->text + spans[a].offset, scanner->text + spans[b].offset, spans[a].size);
 }
 
 typedef struct {
@@ -215,19 +246,15 @@ static int compare_samples(const void *a, const void *b)
 static void read_samples(Scanner *scanner, UsdSpec *spec)
 {
     LIST(Sample) samples = {0};
-    size_t last_size = 0;
     scan_expect(scanner, '{');
     while (scan_more(scanner, '}')) {
         Sample sample = {scan_number(scanner), .order = samples.count};
         if (!isfinite(sample.time))
             scan_expected(scanner, "the time before this to be finite");
         scan_expect(scanner, ':');
-        sample.place = pass_value(scanner);
-        size_t size = sample.place == USD_BLOCKED_PLACE ? 0 : (size_t)(scanner->at - scanner->text) - sample.place;
-        if (size && size == last_size &&
-            !memcmp(scanner->text + sample.place, scanner->text + samples.items[samples.count - 1].place, size))
+        sample.place = pass_value(scanner, spec);
+        if (samples.count && spelt_alike(scanner, spec, sample.place, samples.items[samples.count - 1].place))
             sample.place = samples.items[samples.count - 1].place;
-        last_size = size;
         LIST_PUSH(scanner->arena, &samples, sample);
     }
     if (samples.count)
@@ -260,11 +287,11 @@ static void read_property(Scanner *scanner, UsdSpec *prim, UsdVerb verb)
         if (string_equal(aspect, "timeSamples"))
             read_samples(scanner, spec);
         else if (*aspect)
-            put_field(scanner, spec, (UsdField){aspect, pass_value(scanner)});
+            put_field(scanner, spec, (UsdField){aspect, pass_value(scanner, spec)});
         else if (is_relationship)
             read_edits(scanner, spec, "targetPaths", verb);
         else
-            put_field(scanner, spec, (UsdField){"default", pass_value(scanner)});
+            put_field(scanner, spec, (UsdField){"default", pass_value(scanner, spec)});
     }
     read_metadata(scanner, spec);
 }
@@ -336,7 +363,8 @@ static void read_statement(Scanner *scanner, UsdSpec *prim)
 
 void usd_read_text(PlushArena *arena, const PlushFile *file, UsdLayer *layer)
 {
-    const char *text = format_text(arena, file, layer->name);
+    PlushArena *scratch = plush_arena_create(arena);
+    const char *text = format_text(scratch, file, layer->name);
     Scanner scanner = {arena, layer->name, text, text};
     const char *start = text + strspn(text, " \t\r\n");
     if (!string_starts(start, "#usda") && !string_starts(start, "#sdf"))
@@ -344,10 +372,20 @@ void usd_read_text(PlushArena *arena, const PlushFile *file, UsdLayer *layer)
                     !*text                              ? "it is empty"
                     : string_starts(text, "version ht") ? "it is a Git LFS pointer: run `git lfs pull`"
                                                         : "it starts with neither '#usda' nor 'PXR-USDC'");
-    layer->reader = text;
+    TextLayer *kept = PLUSH_NEW(arena, TextLayer, 1);
+    layer->reader = kept;
     layer->decode = decode;
     read_metadata(&scanner, &layer->root);
     while (scan_peek(&scanner))
         if (!scan_accept(&scanner, ';'))
             read_statement(&scanner, &layer->root);
+
+    size_t size = (size_t)(scanner.at - text), mark = plush_file_size(file) - size;
+    if (size > MOST_KEPT_BYTES && (!mark || mark == strlen("\xEF\xBB\xBF"))) {
+        kept->file = file;
+        kept->skipped = mark;
+        plush_arena_destroy(scratch);
+    } else {
+        kept->file = file_from_memory(arena, text, size, layer->path);
+    }
 }
