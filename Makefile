@@ -1,5 +1,5 @@
 # Everything is built under $(BUILD). Sources are found by folder, so a new file needs no line here.
-#   make demo | test | referee | lint | sanitize | bench | docs | format | clean
+#   make demo | test | referee | lint | sanitize | fuzz | bench | docs | format | clean
 
 BUILD ?= build
 CFLAGS ?= -O2 -g1
@@ -31,7 +31,7 @@ TESTS := $(patsubst %.c,$(BUILD)/%,$(call find,tests,*_test.c))
 BENCHES := $(patsubst %.c,$(BUILD)/%,$(call find,tests/bench,*.c))
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o
 
-.PHONY: all demo test tests referee lint sanitize bench docs format clean FORCE
+.PHONY: all demo test tests referee lint sanitize fuzz fuzzers bench docs format clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -79,6 +79,15 @@ referee: $(BUILD)/plush
 sanitize:
 	@$(MAKE) BUILD=$(BUILD)/sanitize test \
 		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+
+fuzz: $(BUILD)/plush
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang fuzzers \
+		CFLAGS='-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+	@BUILD=$(abspath $(BUILD)) tests/fuzz/run.sh $(ONLY)
+
+fuzzers: $(patsubst %.c,$(BUILD)/%,$(call find,tests/fuzz,*_fuzz.c))
+
+$(BUILD)/tests/fuzz/%: LDFLAGS += -fsanitize=fuzzer
 
 bench: $(BUILD)/plush $(BENCHES)
 	@BUILD=$(abspath $(BUILD)) tests/bench/run.sh $(ONLY)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, on Debian or Ubuntu. Arguments choose groups: build (the default), test, lint, referee, bench.
+# Installs what is missing, on Debian or Ubuntu. Arguments choose groups: build (the default), test, lint, referee, fuzz, bench.
 set -euo pipefail
 
 packages=() referee=false
@@ -9,9 +9,10 @@ for group in "${@:-build}"; do
         liblz4-dev libjansson-dev libembree-dev) ;;
     test) packages+=(libcmocka-dev python3) ;;
     lint) packages+=(git clang-format clang-tidy lua-check shellcheck) ;;
+    fuzz) packages+=(clang libclang-rt-dev python3) ;;
     referee) referee=true ;;
     bench) packages+=(blender python3-numpy ninja-build g++ libopenvdb-dev libboost-dev libtbb-dev) ;;
-    *) echo "setup: there is no group '$group'; the groups are build, test, lint, referee and bench" >&2 && exit 2 ;;
+    *) echo "setup: there is no group '$group'; the groups are build, test, lint, referee, fuzz and bench" >&2 && exit 2 ;;
     esac
 done
 

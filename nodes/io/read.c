@@ -67,8 +67,6 @@ static bool range(PlushArena *arena, PlushFiles *files, const PlushParams *param
     options.only_range = true;
     if (!format_open(&io, &options, &source))
         return false;
-    if (source.fps == 0)
-        return plush_error_set(error, "%s holds no frame range: write `frames: FIRST-LAST`", path_name(params->file));
     *range = (PlushRange){source.first, source.last, source.fps};
     return true;
 }

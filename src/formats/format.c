@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { MOST_WARNINGS = 20 };
+enum { MOST_WARNINGS = 20, USUAL_FPS = 24 };
 
 static const Format *const FORMATS[] = {&FORMAT_USD, &FORMAT_OBJ, &FORMAT_PLY};
 
@@ -56,7 +56,7 @@ static bool guarded(Call call) { return plush_guard(dispatch, &call, call.io->er
 
 bool format_open(FormatIo *io, const ReadOptions *options, Source *source)
 {
-    *source = (Source){format_for(options->path, io->error), *options};
+    *source = (Source){format_for(options->path, io->error), *options, .first = 1, .last = 1, .fps = USUAL_FPS};
     source->options.path = string_copy(io->arena, options->path);
     source->options.prims = string_copy(io->arena, options->prims ? options->prims : "");
     bool opened = source->format && (!source->format->open || guarded((Call){io, .opening = source}));

@@ -45,7 +45,7 @@ typedef struct {
     ReadOptions options;
     const void *state;
     bool varies;             // Whether the chosen parts differ between frames.
-    double first, last, fps; // The file's own frames. `fps` is 0 if the format knows no time.
+    double first, last, fps; // The file's own frames. A format that knows no time has only frame 1.
 } Source;
 
 typedef struct {

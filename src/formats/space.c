@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "value/part.h"
-#include "value/select.h"
 
 enum { GRAIN = 1 << 16, ORIGIN_SAMPLES = 1024 };
 
@@ -59,6 +58,8 @@ void space_place(PlushArena *arena, PlushPart *part, const Transform *t)
     for (size_t i = 0; i < count; i += count / ORIGIN_SAMPLES + 1)
         box = box_add(box, points[i]);
     part->origin = origin_near(transform_point(t, vec3d_from(count ? box_centre(box) : (Vec3){0})));
+    if (!isfinite(vec3d_length(part->origin))) // It would spread one bad point to all.
+        part->origin = (Vec3d){0};
     Transform about = *t;
     about.offset = vec3d_sub(t->offset, part->origin);
     move_part(arena, part, &about);
@@ -107,23 +108,6 @@ void space_move_attributes(PlushArena *arena, PlushPart *part, const Transform *
         else if (old.type == PLUSH_TYPE_FLOAT && string_equal(old.name, "width"))
             scale_width(arena, part, old, t);
     }
-}
-
-void space_flip(PlushArena *arena, PlushPart *part)
-{
-    if (!part->corner_count)
-        return;
-    const PlushPart old = *part;
-    int32_t *sources = PLUSH_NEW_RAW(arena, int32_t, old.corner_count);
-    int32_t *corners = plush_part_new_corners(arena, part, old.corner_count);
-    for (size_t face = 0; face < old.face_count; face++) {
-        int32_t first = old.starts[face], end = old.starts[face + 1];
-        for (int32_t corner = first; corner < end; corner++) {
-            sources[corner] = corner == first ? first : end - (corner - first);
-            corners[corner] = old.corners[sources[corner]];
-        }
-    }
-    part_gather_attributes(arena, part, &old, PLUSH_ON_CORNER, sources);
 }
 
 typedef struct {

@@ -14,8 +14,6 @@ void space_move(const Vec3 *from, Vec3 *to, size_t count, const Transform *t);
 // Transforms vectors, normals, positions and `width`, sharing those that do not change.
 void space_move_attributes(PlushArena *arena, PlushPart *part, const Transform *t);
 bool space_is_identity(const Transform *t);
-// Turns faces or tets inside out. A face keeps its first corner. Doing it twice changes nothing.
-void space_flip(PlushArena *arena, PlushPart *part);
 Box space_bounds(PlushArena *arena, const Vec3 *points, size_t count);
 // -INFINITY if there are none.
 float space_greatest(PlushArena *arena, const float *numbers, size_t count);

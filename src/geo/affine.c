@@ -37,9 +37,10 @@ static bool only_shifts(const Transform *t)
     return vec3d_equal(t->x, rest.x) && vec3d_equal(t->y, rest.y) && vec3d_equal(t->z, rest.z);
 }
 
-// Keeps each face's first corner and reverses the others, which turns a tet inside out too.
-static void turn_faces(PlushArena *arena, PlushPart *part)
+void part_turn_faces(PlushArena *arena, PlushPart *part)
 {
+    if (!part->corner_count)
+        return;
     PlushPart before = *part;
     int32_t *corners = plush_part_new_corners(arena, part, part->corner_count);
     int32_t *sources = PLUSH_NEW_RAW(arena, int32_t, part->corner_count);
@@ -72,7 +73,7 @@ PlushPart part_transformed(PlushArena *arena, const PlushPart *part, const Trans
         move_all(move, old->items, part_new_raw(arena, &moved, old->name, old->domain, old->type, old->count),
                  old->count);
     }
-    if (part->corner_count && transform_determinant(transform) < 0)
-        turn_faces(arena, &moved);
+    if (transform_determinant(transform) < 0)
+        part_turn_faces(arena, &moved);
     return moved;
 }

@@ -11,3 +11,5 @@ SIMD_DECLARE(void, affine_kernel, (const Mat3 *axes, Vec3 offset, const Vec3 *fr
 // `transform` acts on world positions. Positions, vectors and normals among the attributes follow. A mirrored mesh has
 // its faces turned, so that they still look outwards.
 PlushPart part_transformed(PlushArena *arena, const PlushPart *part, const Transform *transform);
+// Keeps each face's first corner and reverses the others, which turns a tet inside out too.
+void part_turn_faces(PlushArena *arena, PlushPart *part);

@@ -9,23 +9,26 @@
 
 static void write_shot(int last_height)
 {
-    test_write("shot.usda",
-               plush_format(test_arena(),
-                            "#usda 1.0\n(metersPerUnit = 1; startTimeCode = 11; endTimeCode = 14; framesPerSecond = 30)\n"
-                            "def Points 'moving' {point3f[] points.timeSamples = {\n"
-                            "11: [(0, 1, 0)], 12: [(0, 2, 0)], 13: [(0, 3, 0)], 14: [(0, %d, 0)]}}\n"
-                            "def Mesh 'still' {int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\n"
-                            "point3f[] points.timeSamples = {11: [(0, 0, 0), (1, 0, 0), (0, 1, 0)],\n"
-                            "14: [(0, 0, 0), (1, 0, 0), (0, 1, 0)]}\n"
-                            "normal3f[] normals = [(0, 0, 1), (0, 0, 1), (0, 0, 1)] (interpolation = 'faceVarying')}",
-                            last_height));
+    test_write(
+        "shot.usda",
+        plush_format(test_arena(),
+                     "#usda 1.0\n(metersPerUnit = 1; startTimeCode = 11; endTimeCode = 14; framesPerSecond = 30)\n"
+                     "def Points 'moving' {point3f[] points.timeSamples = {\n"
+                     "11: [(0, 1, 0)], 12: [(0, 2, 0)], 13: [(0, 3, 0)], 14: [(0, %d, 0)]}}\n"
+                     "def Mesh 'still' {int[] faceVertexCounts = [3]\nint[] faceVertexIndices = [0, 1, 2]\n"
+                     "point3f[] points.timeSamples = {11: [(0, 0, 0), (1, 0, 0), (0, 1, 0)],\n"
+                     "14: [(0, 0, 0), (1, 0, 0), (0, 1, 0)]}\n"
+                     "normal3f[] normals = [(0, 0, 1), (0, 0, 1), (0, 0, 1)] (interpolation = 'faceVarying')}",
+                     last_height));
 }
 
 static TestRun run(const char *nodes)
 {
-    test_write("graph.yaml", plush_format(test_arena(), "plush: 1\nframes: {of: moving}\nnodes:\n"
-                                                        "  moving: {type: read, file: shot.usda, prims: /moving}\n"
-                                                        "  still: {type: read, file: shot.usda, prims: /still}\n%s", nodes));
+    test_write("graph.yaml", plush_format(test_arena(),
+                                          "plush: 1\nframes: {of: moving}\nnodes:\n"
+                                          "  moving: {type: read, file: shot.usda, prims: /moving}\n"
+                                          "  still: {type: read, file: shot.usda, prims: /still}\n%s",
+                                          nodes));
     return test_plush("run", "graph.yaml", "--report", "report.json");
 }
 
@@ -75,7 +78,9 @@ static void normals_are_fresh_where_points_have_moved(void **state)
     (void)state;
     write_shot(4);
     assert_int_equal(run("  bend: {type: wrangle, in: still, code: P.z = P.x}\n"
-                         "  save: {type: write, in: bend, file: over.usda, over: shot.usda}\n").status, 0);
+                         "  save: {type: write, in: bend, file: over.usda, over: shot.usda}\n")
+                         .status,
+                     0);
     const PlushPart *part = plush_value_find(test_read_geometry("out/over.usda", 12), "/still");
     assert_near(((const Vec3 *)plush_part_items(part, "N", PLUSH_ON_CORNER, PLUSH_TYPE_NORMAL))->x, -sqrt(0.5), 1e-6);
     assert_null(strstr(test_read("out/over.usda", NULL), "points"));
@@ -88,7 +93,9 @@ static void dense_curves_go_to_a_clip_a_frame_with_their_velocities(void **state
     assert_int_equal(run("  line: {type: line}\n"
                          "  hair: {type: transform, in: line, translate: [$frame, 0, 0]}\n"
                          "  fast: {type: velocity, in: hair}\n"
-                         "  save: {type: write, in: fast, file: hair.usdc, dense: 2}\n").status, 0);
+                         "  save: {type: write, in: fast, file: hair.usdc, dense: 2}\n")
+                         .status,
+                     0);
     assert_non_null(test_read("out/hair.clips/0013.usdc", NULL));
     const PlushPart *part = test_read_geometry("out/hair.usdc", 12.5)->parts;
     assert_near(part->points->x - test_read_geometry("out/hair.usdc", 11)->parts->points->x, 1.5, 1e-5);
@@ -101,7 +108,8 @@ static void wrong_targets_are_refused_and_leave_nothing(void **state)
     write_shot(4);
     assert_contains(run("  save: {type: write, in: moving, file: one.obj}\n").output, "put $F4 in its name");
     assert_null(test_read("out/one.obj", NULL));
-    assert_contains(run("  save: {type: write, in: still, file: a.obj, over: shot.usda}\n").output, "only USD has layers");
+    assert_contains(run("  save: {type: write, in: still, file: a.obj, over: shot.usda}\n").output,
+                    "only USD has layers");
     assert_contains(run("  save: {type: write, in: still, file: a.usdz}\n").output, "usdzip");
     TestRun itself = run("  save: {type: write, in: still, file: ../shot.usda, over: shot.usda}\n");
     assert_contains(itself.output, "it is a layer of");
@@ -111,8 +119,10 @@ static void wrong_targets_are_refused_and_leave_nothing(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(still_prims_cook_once_and_a_republish_dirties_only_its_frames), TEST(time_is_a_frame_or_rest),
-        TEST(normals_are_fresh_where_points_have_moved), TEST(dense_curves_go_to_a_clip_a_frame_with_their_velocities),
+        TEST(still_prims_cook_once_and_a_republish_dirties_only_its_frames),
+        TEST(time_is_a_frame_or_rest),
+        TEST(normals_are_fresh_where_points_have_moved),
+        TEST(dense_curves_go_to_a_clip_a_frame_with_their_velocities),
         TEST(wrong_targets_are_refused_and_leave_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

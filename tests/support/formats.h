@@ -13,6 +13,7 @@ void test_write_frames(WriteOptions options, const PlushValue *values, size_t co
 PlushVec3d test_point(const PlushValue *value, const char *part, size_t point);
 
 #define test_read_geometry(name, frame) test_read_with((ReadOptions){name}, frame)
-#define assert_point(value, part, point, x, y, z) check_point(test_point(value, part, point), x, y, z, __FILE__, __LINE__)
+#define assert_point(value, part, point, x, y, z)                                                                      \
+    check_point(test_point(value, part, point), x, y, z, __FILE__, __LINE__)
 
 void check_point(PlushVec3d actual, double x, double y, double z, const char *file, int line);

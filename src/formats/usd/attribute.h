@@ -10,7 +10,7 @@ typedef struct {
     UsdLayers clips;    // Opened as they are needed, through its io.
     double time;        // A time code, or NAN for the rest pose.
     bool varied;        // Set by reading anything that differs at other times.
-    bool posed; // Set by reading anything that may differ at rest.
+    bool posed;         // Set by reading anything that may differ at rest.
     double first, last; // The times of the earliest and the latest of those things' samples.
     const Map *kept;    // See usd_get_kept. Either may be NULL.
     Map *keeping;

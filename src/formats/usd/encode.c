@@ -5,6 +5,7 @@
 #include "formats/space.h"
 #include "formats/usd/names.h"
 #include "geo/adjacency.h"
+#include "geo/affine.h"
 #include "geo/normals.h"
 #include "value/part.h"
 
@@ -301,7 +302,7 @@ UsdProperties usd_encode(PlushArena *arena, const PlushPart *part, const Transfo
         plush_part_new_corners(arena, own, 0);
     space_unplace(arena, own, to_prim);
     if ((original.shape && original.shape->left_handed) != (transform_determinant(to_prim) < 0))
-        space_flip(arena, own);
+        part_turn_faces(arena, own);
     if (original.shape) {
         const PlushPart *old = &original.shape->part;
         encoder.same_topology = old->kind == own->kind && old->point_count == own->point_count &&

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/space.h"
 #include "formats/usd/shape.h"
+#include "geo/affine.h"
 #include "value/select.h"
 
 #include <stdlib.h>
@@ -145,7 +146,7 @@ PlushPart usd_instancer_read(UsdMoment *moment, const UsdCopied *copied)
         copies[i] = shape.part;
         space_place(arena, &copies[i], &place);
         if (shape.left_handed != (transform_determinant(&place) < 0))
-            space_flip(arena, &copies[i]);
+            part_turn_faces(arena, &copies[i]);
         int32_t *instance = plush_part_new_attribute(arena, &copies[i], "instance", PLUSH_ON_POINT, PLUSH_TYPE_INT);
         for (size_t k = 0; k < copies[i].point_count; k++)
             instance[k] = (int32_t)i;

@@ -24,8 +24,7 @@ void scan_expected(const Scanner *scanner, const char *what)
     int shown = (int)min_size(strcspn(scanner->at, "\r\n"), MOST_SHOWN);
     const char *found = *scanner->at ? plush_format(scanner->arena, "'%.*s'", shown, scanner->at)
                                      : "the end of the file: it may be cut short";
-    guard_raise("%s:%zu:%zu: expected %s, and found %s", scanner->name, line + 1, column + 1, what,
-                found);
+    guard_raise("%s:%zu:%zu: expected %s, and found %s", scanner->name, line + 1, column + 1, what, found);
 }
 
 void scan_deeper(Scanner *scanner)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/space.h"
+#include "geo/affine.h"
 #include "value/buffer.h"
 
 PlushKind usd_shape_kind(const char *type)
@@ -215,6 +216,6 @@ PlushPart usd_shape_place(UsdMoment *moment, const UsdPrim *prim, const UsdShape
         space_place(moment->arena, &part, &space);
     }
     if (shape->left_handed != (transform_determinant(&space) < 0))
-        space_flip(moment->arena, &part);
+        part_turn_faces(moment->arena, &part);
     return part;
 }

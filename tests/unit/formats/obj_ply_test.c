@@ -23,9 +23,10 @@ static const char *refusal(const char *name, const char *text)
 static void obj_keeps_point_order_across_groups(void **state)
 {
     (void)state;
-    const PlushValue *value = read_text("Body.0012.OBJ", "\xEF\xBB\xBF# made by hand\r\n" POINTS "v 7 7 7\r\nvt .5 1\r\n"
-                                                         "vn 0 0 1\r\ng arm left\r\nusemtl red fur\r\nf 4//1 3//1 \\\r\n"
-                                                         " 2//1\r\ng leg\r\nf\t-5/1 -4/1 -3/-1 # last");
+    const PlushValue *value =
+        read_text("Body.0012.OBJ", "\xEF\xBB\xBF# made by hand\r\n" POINTS "v 7 7 7\r\nvt .5 1\r\n"
+                                   "vn 0 0 1\r\ng arm left\r\nusemtl red fur\r\nf 4//1 3//1 \\\r\n"
+                                   " 2//1\r\ng leg\r\nf\t-5/1 -4/1 -3/-1 # last");
     const PlushPart *part = value->parts;
     assert_int_equal(value->part_count, 1);
     assert_point(value, "/Body", 4, 7, 7, 7);
@@ -38,8 +39,8 @@ static void obj_keeps_point_order_across_groups(void **state)
 static void obj_objects_lines_and_loose_points_are_parts(void **state)
 {
     (void)state;
-    const PlushValue *value =
-        read_text("a.obj", "o hair\n" POINTS "l 1 2\nl 2 3\nl 4 1\no caf\xE9\n" POINTS "f 5 6 8\no dots\nv 1 2 3 1 0 0\n");
+    const PlushValue *value = read_text("a.obj", "o hair\n" POINTS "l 1 2\nl 2 3\nl 4 1\no caf\xE9\n" POINTS
+                                                 "f 5 6 8\no dots\nv 1 2 3 1 0 0\n");
     assert_int_equal(value->part_count, 3);
     assert_int_equal(value->parts[0].kind, PLUSH_CURVES);
     assert_memory_equal(value->parts[0].starts, ((int32_t[]){0, 3, 5}), 3 * sizeof(int32_t));
@@ -67,7 +68,8 @@ static void ply_text_has_colours_and_other_columns(void **state)
     const PlushPart *part = read_text("a.ply", "ply\r\nformat ascii 1.0\r\ncomment hello\r\n" PLY_POINTS
                                                "property uchar red\nproperty uchar green\nproperty uchar blue\n"
                                                "property double quality\n" PLY_FACE
-                                               "0 0 0 255 188 0 1.5\n1 0 0 0 0 0 2\n0 1 0 0 0 0 3\n3 2 1 0\n\n")->parts;
+                                               "0 0 0 255 188 0 1.5\n1 0 0 0 0 0 2\n0 1 0 0 0 0 3\n3 2 1 0\n\n")
+                                ->parts;
     assert_int_equal(part->corners[0], 2);
     assert_near(((const Vec3 *)plush_part_items(part, "Cd", PLUSH_ON_POINT, PLUSH_TYPE_VEC3))->y, 0.5, 0.005);
     assert_near(*(const float *)plush_part_items(part, "quality", PLUSH_ON_POINT, PLUSH_TYPE_FLOAT), 1.5, 0);
@@ -91,14 +93,18 @@ static void ply_counts_that_lie_are_located(void **state)
     assert_contains(refusal("a.ply", plush_format(test_arena(), "%s3 0 1 5", start)), "face 0 uses vertex 5");
     assert_contains(refusal("a.ply", plush_format(test_arena(), "%s3 0 1 2\n3 0 1 2", start)), "more than the header");
     assert_contains(refusal("a.ply", "ply\nformat binary_little_endian 1.0\nelement vertex 2000000000\n"
-                                     "property float x\nend_header\nabcd"), "at byte 94");
+                                     "property float x\nend_header\nabcd"),
+                    "at byte 94");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(obj_keeps_point_order_across_groups), TEST(obj_objects_lines_and_loose_points_are_parts),
-        TEST(obj_faults_are_located), TEST(ply_text_has_colours_and_other_columns), TEST(ply_may_be_big_endian),
+        TEST(obj_keeps_point_order_across_groups),
+        TEST(obj_objects_lines_and_loose_points_are_parts),
+        TEST(obj_faults_are_located),
+        TEST(ply_text_has_colours_and_other_columns),
+        TEST(ply_may_be_big_endian),
         TEST(ply_counts_that_lie_are_located),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,7 +15,8 @@ static PlushPart strip(const char *name, size_t quads, float height)
     PlushArena *arena = test_arena();
     PlushPart part = {name, PLUSH_MESH};
     Vec3 *points = plush_part_new_points(arena, &part, 2 * quads + 2);
-    int32_t *starts = plush_part_new_starts(arena, &part, quads), *corners = plush_part_new_corners(arena, &part, 4 * quads);
+    int32_t *starts = plush_part_new_starts(arena, &part, quads),
+            *corners = plush_part_new_corners(arena, &part, 4 * quads);
     Vec2 *st = plush_part_new_attribute(arena, &part, "st", PLUSH_ON_CORNER, PLUSH_TYPE_VEC2);
     uint8_t *odd = plush_part_new_attribute(arena, &part, "odd", PLUSH_ON_FACE, PLUSH_TYPE_BOOL);
     for (size_t i = 0; i < part.point_count; i++)
@@ -36,7 +37,8 @@ static void assert_same_mesh(const PlushPart *a, const PlushPart *b)
     assert_memory_equal(a->points, b->points, a->point_count * sizeof *a->points);
     assert_memory_equal(a->starts, b->starts, (a->face_count + 1) * sizeof *a->starts);
     assert_memory_equal(a->corners, b->corners, a->corner_count * sizeof *a->corners);
-    assert_memory_equal(plush_part_find(a, "st")->items, plush_part_find(b, "st")->items, a->corner_count * sizeof(Vec2));
+    assert_memory_equal(plush_part_find(a, "st")->items, plush_part_find(b, "st")->items,
+                        a->corner_count * sizeof(Vec2));
 }
 
 static const char *const FILES[] = {"strip.usda", "strip.usdc", "strip.obj", "strip.ply"};
@@ -102,14 +104,15 @@ static void names_and_text_stay_text(void **state)
 static void a_layer_over_new_topology_hides_what_no_longer_fits(void **state)
 {
     (void)state;
-    const char *shot = test_write("shot.usda", "#usda 1.0\ndef Mesh 'm' {int[] faceVertexCounts = [3]\n"
-                                               "int[] faceVertexIndices = [0, 1, 2]\nuniform token orientation = 'leftHanded'\n"
-                                               "point3f[] points = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]\n"
-                                               "vector3f[] velocities = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]\n"
-                                               "float2[] primvars:st = [(1, 1)] (interpolation = 'faceVarying')\n"
-                                               "int[] primvars:st:indices = [0, 0, 0]\nfloat primvars:age = 3\n"
-                                               "float[] primvars:mask = [1] (interpolation = 'uniform')\n"
-                                               "def GeomSubset 'odd' {int[] indices = [0]}}");
+    const char *shot =
+        test_write("shot.usda", "#usda 1.0\ndef Mesh 'm' {int[] faceVertexCounts = [3]\n"
+                                "int[] faceVertexIndices = [0, 1, 2]\nuniform token orientation = 'leftHanded'\n"
+                                "point3f[] points = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]\n"
+                                "vector3f[] velocities = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]\n"
+                                "float2[] primvars:st = [(1, 1)] (interpolation = 'faceVarying')\n"
+                                "int[] primvars:st:indices = [0, 0, 0]\nfloat primvars:age = 3\n"
+                                "float[] primvars:mask = [1] (interpolation = 'uniform')\n"
+                                "def GeomSubset 'odd' {int[] indices = [0]}}");
     PlushPart part = strip("/m", 2, 0);
     test_write_frames((WriteOptions){"over.usda", shot}, &(PlushValue){1, &part}, 1);
     const PlushPart *back = test_read_geometry("over.usda", 1)->parts;

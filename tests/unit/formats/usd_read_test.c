@@ -98,7 +98,9 @@ static void purposes_and_visibility_filter_on_request(void **state)
     (void)state;
     assert_int_equal(read_prims("def Xform 'g' {uniform token purpose = 'guide'\ndef Cube 'c' {}}\n"
                                 "def Cube 'blinks' {token visibility.timeSamples = {1: 'invisible', 2: 'inherited'}}",
-                                1)->part_count, 2);
+                                1)
+                         ->part_count,
+                     2);
     ReadOptions options = {"a.usda", .purposes = "default render", .visible_only = true};
     assert_int_equal(test_read_with(options, 1)->part_count, 0);
     assert_string_equal(test_read_with(options, 2)->parts->name, "/blinks");
@@ -118,7 +120,8 @@ static void solids_face_outwards_and_have_their_volumes(void **state)
 {
     (void)state;
     const PlushValue *value = read_prims("def Cube 'a' {} def Sphere 'b' {} def Cylinder 'c' {token axis = 'X'}\n"
-                                         "def Cone 'd' {token axis = 'Y'} def Capsule 'e' {}", 1);
+                                         "def Cone 'd' {token axis = 'Y'} def Capsule 'e' {}",
+                                         1);
     const double volumes[] = {8, 4 * PI / 3, 2 * PI, 2 * PI / 3, PI / 4 + PI / 6};
     for (size_t i = 0; i < COUNT_OF(volumes); i++)
         assert_near(volume_of(&value->parts[i]) / volumes[i], 1, 0.02);
@@ -131,7 +134,8 @@ static void instancers_nest_and_hide(void **state)
         "def PointInstancer 'a' (inactiveIds = [0]) {rel prototypes = <b>\nint[] protoIndices = [0, 0]\n"
         "point3f[] positions = [(0, 0, 0), (10, 0, 0)]\nfloat3[] scales = [(1, 1, 1), (2, 2, 2)]\n"
         "def PointInstancer 'b' {rel prototypes = <m>\nint[] protoIndices = [0, 0, 0]\nint64[] invisibleIds = [1]\n"
-        "point3f[] positions = [(0, 0, 0), (0, 1, 0), (0, 2, 0)]\ndef Mesh 'm' {" TRIANGLE "}}}", 1);
+        "point3f[] positions = [(0, 0, 0), (0, 1, 0), (0, 2, 0)]\ndef Mesh 'm' {" TRIANGLE "}}}",
+        1);
     assert_int_equal(value->parts->face_count, 2);
     assert_point(value, "/a/instances/b/instances/m", 3, 12, 4, 0);
 }
@@ -141,7 +145,9 @@ static void cubic_curves_keep_their_basis_and_spread_their_widths(void **state)
     (void)state;
     const PlushPart *part = read_prims("def BasisCurves 'c' {int[] curveVertexCounts = [4]\n"
                                        "point3f[] points = [(0, 0, 0), (0, 1, 0), (0, 2, 0), (0, 3, 0)]\n"
-                                       "float[] widths = [3, 0] (interpolation = 'varying')}", 1)->parts;
+                                       "float[] widths = [3, 0] (interpolation = 'varying')}",
+                                       1)
+                                ->parts;
     assert_string_equal(plush_part_text(part, "basis"), "bezier");
     const float *widths = plush_part_items(part, "width", PLUSH_ON_POINT, PLUSH_TYPE_FLOAT);
     for (size_t i = 0; i < 4; i++)
@@ -153,7 +159,9 @@ static void subsets_follow_the_faces_that_are_kept(void **state)
     (void)state;
     const PlushPart *part =
         read_prims("def Mesh 'm' {" TRIANGLE "int[] faceVertexCounts = [2, 3, 3]\n"
-                   "int[] faceVertexIndices = [0, 1, 0, 1, 2, 2, 1, 0]\ndef GeomSubset 'back' {int[] indices = [2]}}", 1)->parts;
+                   "int[] faceVertexIndices = [0, 1, 0, 1, 2, 2, 1, 0]\ndef GeomSubset 'back' {int[] indices = [2]}}",
+                   1)
+            ->parts;
     assert_int_equal(part->face_count, 2);
     assert_memory_equal(plush_part_items(part, "back", PLUSH_ON_FACE, PLUSH_TYPE_BOOL), "\0\1", 2);
 }
@@ -161,8 +169,9 @@ static void subsets_follow_the_faces_that_are_kept(void **state)
 static void only_what_is_asked_for_is_decoded(void **state)
 {
     (void)state;
-    put("a.usda", "", "def Points 'p' {point3f[] points.timeSamples = {1: [(1, 0, 0)], 2: [(2, 0, 0)],\n"
-                      "3: [(oops)]}}\ndef Points 'bad' {point3f[] points = [(1, 2)]}");
+    put("a.usda", "",
+        "def Points 'p' {point3f[] points.timeSamples = {1: [(1, 0, 0)], 2: [(2, 0, 0)],\n"
+        "3: [(oops)]}}\ndef Points 'bad' {point3f[] points = [(1, 2)]}");
     assert_point(test_read_with((ReadOptions){"a.usda", "/p"}, 2), "/p", 0, 2, 0, 0);
     assert_contains(test_read_error((ReadOptions){"a.usda", "/p"}, 3), "a.usda:4:6: expected a number");
     assert_contains(test_read_error((ReadOptions){"a.usda", "/bad"}, 1), "a.usda:5:39: expected 3 numbers");
@@ -186,9 +195,11 @@ static void faults_are_named(void **state)
     assert_contains(refusal("subLayers = [@a.usda@]", ""), "sublayers itself");
     assert_contains(refusal("subLayers = [@gone.usda@]", ""), "gone.usda");
     assert_contains(refusal("", "def 'a' (references = </b>) {} def 'b' (references = </a>) {}"), "cycle");
-    assert_contains(refusal("", "def Mesh 'm' {" TRIANGLE "int[] faceVertexIndices = [0, 1, 3]}"), "has 3, but it has 3 points");
+    assert_contains(refusal("", "def Mesh 'm' {" TRIANGLE "int[] faceVertexIndices = [0, 1, 3]}"),
+                    "has 3, but it has 3 points");
     assert_contains(refusal("", "def Mesh 'm' {" TRIANGLE "int[] faceVertexCounts = [4]}"), "add up to 4");
-    assert_contains(refusal("", "def Points 'p' {point3f[] points = [(0, 0, 0), (nan, 0, 0)]}"), "/p: point 1 is not finite");
+    assert_contains(refusal("", "def Points 'p' {point3f[] points = [(0, 0, 0), (nan, 0, 0)]}"),
+                    "/p: point 1 is not finite");
     assert_contains(refusal("", "def Mesh 'm' {int[] a = [1,"), "cut short");
 }
 

@@ -1,0 +1,29 @@
+"""Reading time grows linearly with the size of a file."""
+
+from pathlib import Path
+
+from common import PLUSH, figure, plush_run, scratch, target, timed
+
+GRAPH = """plush: 1
+frames: 1-{frames}
+nodes:
+  grid: {{type: grid, rows: {rows}, columns: 500}}
+  move: {{type: transform, in: grid, rotate: [$frame, 10, 0]}}
+  save: {{type: write, in: move, file: {file}}}
+"""
+
+
+def seconds_to_read(folder: str, file: str, rows: int, frames: int = 1) -> float:
+    Path(folder, "graph.yaml").write_text(GRAPH.format(frames=frames, rows=rows, file=file))
+    plush_run(folder, "graph.yaml")
+    caches = [f"cache_{file}_{rows}_{frames}_{attempt}" for attempt in range(3)]
+    return min(timed(PLUSH, "inspect", f"out/{file}", "--cache", cache, cwd=folder).cpu for cache in caches)
+
+
+with scratch() as work:
+    for extension in ("usda", "usdc", "obj", "ply"):
+        small, large = (seconds_to_read(work, f"grid.{extension}", rows) for rows in (200, 2000))
+        figure(f"a million points of {extension}, CPU", large, "s")
+        target(f"ten times the points of {extension}", large / small, "times", most=12)
+    for frames in (2, 200):
+        figure(f"one frame of a usdc of {frames}, with the file's digest, CPU", seconds_to_read(work, "shot.usdc", 200, frames), "s")

@@ -1,0 +1,35 @@
+// What the libFuzzer targets share. A target is NAME_fuzz.c, and starts from the files in seeds/NAME.
+#pragma once
+
+#include "base/files.h"
+#include "formats/format.h"
+#include "value/validate.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Reads the bytes as a geometry file, at rest and on a few frames, from the working directory.
+static inline int fuzz_geometry(const char *name, const uint8_t *bytes, size_t size)
+{
+    FILE *file = fopen(name, "wb");
+    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file))
+        abort();
+    PlushError error;
+    PlushArena *arena = plush_arena_create(NULL);
+    FormatIo io = {arena, files_create(arena, NULL), .error = &error};
+    Source source;
+    bool read = format_open(&io, &(ReadOptions){name, .allow_missing = true}, &source);
+    const double frames[] = {1, FORMAT_REST, 2.5, 1e6};
+    for (size_t i = 0; read && i < (source.varies ? COUNT_OF(frames) : 1); i++) {
+        PlushValue value = {0};
+        read = format_read(&io, &source, frames[i], &value);
+        for (size_t k = 0; read && k < value.part_count; k++) // A transform may fairly overflow an attribute.
+            if (!part_validate(&value.parts[k], &error) && !strstr(error.message, "finite")) {
+                fprintf(stderr, "what was read is not sound: %s\n", error.message);
+                abort();
+            }
+    }
+    plush_arena_destroy(arena);
+    return 0;
+}
