@@ -71,10 +71,8 @@ static bool read_span(Loader *loader, const Writing *writing, PlushRange *range)
 
 static bool report_unread(Loader *loader, const Entry *entry, const PlushError *error)
 {
-    const Writing *file = entry_writing(entry, interface_key(entry->interface, "file"));
     loader->data_errors++;
-    return report(loader->messages, entry, file ? writing_place(file, NULL) : tree_key_place(entry->tree), "%s",
-                  error->message);
+    return report(loader->messages, entry, tree_key_place(entry->tree), "%s", error->message);
 }
 
 static bool ask_node(Loader *loader, const Entry *entry, PlushRange *range)

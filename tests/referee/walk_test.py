@@ -11,6 +11,7 @@ from main_job import GENERIC, SHOTS, faults, judge, needs_shots, plush, run
 from pxr import Gf, Sdf, Vt
 
 EARLY = ("--frames", "1-12")
+LOOK_AHEAD = 1  # Frames: the check for pops reads the next one.
 
 
 def cooked(nodes, prefix=""):
@@ -29,6 +30,7 @@ class Walk(unittest.TestCase):
         cls.addClassCleanup(shutil.rmtree, cls.folder)
         cls.shot = Path(shutil.copyfile(SHOTS / "walk.usdc", cls.folder / "walk.usdc"))
         cls.cold = run(cls.folder, cls.shot, "--threads", "2")
+        cls.again = run(cls.folder, cls.shot)
         cls.result = cls.folder / "out/result.usda"
 
     def test_the_judge_passes_it_and_skips_nothing(self):
@@ -45,7 +47,7 @@ class Walk(unittest.TestCase):
 
     def test_a_second_run_cooks_nothing(self):
         self.assertEqual(self.cold["fx/cloth/solve"]["cooked"], 100)
-        self.assertEqual(cooked(run(self.folder, self.shot)), {})
+        self.assertEqual(cooked(self.again), {})
 
     def test_a_change_to_the_fur_cooks_no_cloth(self):
         nodes = run(self.folder, self.shot, "--set", "fx.keep=0.05", "--out", "sparse", *EARLY)
@@ -56,14 +58,13 @@ class Walk(unittest.TestCase):
     def test_one_thread_writes_the_same_bytes_as_two(self):
         run(self.folder, self.shot, "--out", "two", *EARLY)
         alone = run(self.folder, self.shot, "--out", "one", "--cache", "own_cache", "--threads", "1", *EARLY)
-        self.assertEqual(alone["fx/cloth/solve"]["cooked"], 12)
+        self.assertEqual(alone["fx/cloth/solve"]["cooked"], 12 + LOOK_AHEAD)
         one, two = files_of(self.folder / "one"), files_of(self.folder / "two")
         self.assertIn("result.usda", one)
         self.assertEqual([name for name in one.keys() | two.keys() if one.get(name) != two.get(name)], [])
 
     def test_a_republish_from_frame_60_is_simulated_from_there(self):
         run(self.folder, self.shot)
-        self.addCleanup(run, self.folder, self.shot)
         self.addCleanup(shutil.copyfile, SHOTS / "walk.usdc", self.shot)
         layer = Sdf.Layer.OpenAsAnonymous(str(self.shot))
         for path in ("/char/body/skin.points", "/char/body/volume.points"):
@@ -76,8 +77,9 @@ class Walk(unittest.TestCase):
         self.assertIn("walk.usdc", why)
         self.assertIn("60-100", why)
         nodes = run(self.folder, self.shot, "--out", "republished", "--frames", "55-64")
-        for path in ("fx/body/clean", "fx/cloth/solve", "fx/fur/solve"):
-            self.assertEqual(nodes[path]["cooked"], 5, path)
+        self.assertEqual(nodes["fx/body/clean"]["cooked"], 5 + LOOK_AHEAD)
+        self.assertEqual(nodes["fx/cloth/solve"]["cooked"], 5 + LOOK_AHEAD)
+        self.assertEqual(nodes["fx/fur/solve"]["cooked"], 5)
 
 
 @needs_shots
