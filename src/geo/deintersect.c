@@ -8,14 +8,15 @@
 
 enum { GRAIN = 256, SWEEPS = 10, FIRM_SWEEPS = 3 };
 enum { PATIENT_ROUNDS = 3 };             // Before faces that still cross begin to melt.
-static const float STEP = 0.5F;          // Of a contact's lack, in each sweep. Full steps crumple the surface.
-static const float LATE_STEP = 0.2F;     // The same in the extra rounds, where smoothing must win.
+static const float STEP = 0.4F;          // Of a contact's lack, in each sweep. Full steps crumple the surface.
+static const float LATE_STEP = 0.25F;    // The same in the extra rounds, where smoothing must win.
 static const float MELT_RATE = 0.5F;     // Of what is left, in each round.
-static const float MELT_SPILL = 0.5F;    // Of that, to each neighbour.
-static const float FOLD_BEGINS = 0.7F;   // By how much the cosine across an edge has fallen.
-static const float FOLD_FULL = 1.6F;     // Likewise.
+static const float MELT_SPILL = 0.4F;    // Of that, to each neighbour.
+static const float FOLD_BEGINS = 0.4F;   // By how much the cosine across an edge has fallen.
+static const float FOLD_FULL = 1.8F;     // Likewise.
 static const float ZONE_FALLOFFS = 3;    // How far from a contact points may move.
 static const float NOTABLE_MOVE = 0.2F;  // Of the gap: the zone also extends from such points.
+static const float STICKING = 0.2F;      // Of the gap.
 static const float THICKEST_LIMB = 0.3F; // Of the body's size.
 
 static float freedom_of(const Parting *parting, int32_t point)
@@ -224,6 +225,10 @@ static Spring spring_of(const Parting *parting, int32_t i)
     float share = follow / (float)adjacency_count(&rest->neighbours, i);
     Vec3 detail = vec3_add_scaled(vec3_scale(parting->input[i], follow),
                                   neighbour_sum(&rest->neighbours, parting->input, i), -share);
+    // A bed that also sticks brings a dent to an end, where a springy one would leave a long, faint tail.
+    Vec3 move = vec3_sub(parting->points[i], parting->input[i]);
+    float stick = STICKING * parting->options.gap;
+    detail = vec3_add_scaled(detail, move, -(1 - follow) * stick / (vec3_length(move) + stick / 3));
     return (Spring){vec3_add_scaled(vec3_scale(parting->input[i], 1 - follow), detail, firm), share};
 }
 

@@ -5,7 +5,7 @@ static const float DEEPEST = 0.15F;      // Of the body's size: how far a buried
 static const float REST_SHARE = 0.5F;    // Of the room that two places have at rest: the most that they are given.
 static const float THINNEST = 0.5F;      // Of a limb's thickness.
 static const float OPPOSED = 0.4F;       // Cosine from which two normals count in full as facing each other.
-static const float CREASE_WIDTH = 0.07F; // Of the body's size: contacts nearer than this at rest are creases.
+static const float CREASE_WIDTH = 0.12F; // Of the body's size: contacts nearer than this at rest are creases.
 static const float LIMBS_APART = 0.3F;   // Likewise: those further apart are between separate limbs.
 
 typedef struct {
