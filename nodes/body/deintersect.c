@@ -6,6 +6,7 @@
 #include <string.h>
 
 static const float GAP_SHARE = 0.007F, FALLOFF_SHARE = 0.007F; // Of the body's size.
+enum { NOTABLE_CUTS = 20 };
 
 struct PlushParams {
     float gap, falloff;
@@ -87,7 +88,10 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     DeintersectOptions options = {body_length(&rest->body, params->gap, GAP_SHARE),
                                   body_length(&rest->body, params->falloff, FALLOFF_SHARE), params->iterations,
                                   freedom};
-    deintersect(arena, rest->learnt, options, points);
+    size_t cuts = deintersect(arena, rest->learnt, options, points);
+    if (cuts > NOTABLE_CUTS)
+        plush_warn(cook, "%zu pairs of triangles still cross: look for a wrung joint, or a limb that is buried whole",
+                   cuts);
     const Vec3 *theirs = output_moved(cook, "out", plush_input(cook, "in"), points, origin);
     output_moved(cook, "others", plush_input(cook, "others"), theirs, origin);
     return true;

@@ -2,6 +2,7 @@
 
 static const float SEARCH_GAPS = 1.4F;   // How far a point that is not buried looks.
 static const float DEEPEST = 0.15F;      // Of the body's size: how far a buried one does.
+static const float SPRING_BACK = 0.3F;   // Of its move: how much further a point looks, lest it spring back unseen.
 static const float REST_SHARE = 0.5F;    // Of the room that two places have at rest: the most that they are given.
 static const float THINNEST = 0.5F;      // Of a limb's thickness.
 static const float OPPOSED = 0.4F;       // Cosine from which two normals count in full as facing each other.
@@ -86,6 +87,7 @@ Contact contact_outside(const Parting *parting, int32_t point)
     const DeintersectRest *rest = parting->rest;
     float full_gap = parting->options.gap;
     float radius = SEARCH_GAPS * full_gap + (parting->buried[point] ? DEEPEST * rest->size : 0);
+    radius += minf(SPRING_BACK * vec3_distance(parting->points[point], parting->input[point]), full_gap);
     BvhFilter filter = {is_facing, &(Search){parting, point}};
     SurfaceHit hit = bvh_closest_with(parting->bvh, parting->points[point], radius, -1, &filter);
     if (hit.triangle < 0)
