@@ -16,7 +16,6 @@ Box box_of_points(const Vec3 *points, size_t count)
 
 static Vec3 imaginary(Quat q) { return (Vec3){q.x, q.y, q.z}; }
 static Quat quat_of(Vec3 v, float w) { return (Quat){v.x, v.y, v.z, w}; }
-static float quat_dot(Quat a, Quat b) { return vec3_dot(imaginary(a), imaginary(b)) + a.w * b.w; }
 
 Quat quat_from_axis(Vec3 unit_axis, float radians)
 {
@@ -113,4 +112,42 @@ bool transform_invert(const Transform *t, Transform *inverse)
     result.offset = vec3d_scale(transform_vector(&result, t->offset), -1);
     *inverse = result;
     return true;
+}
+
+static Transform axes_mixed(const Transform *a, double of_a, const Transform *b, double of_b)
+{
+    return (Transform){vec3d_add(vec3d_scale(a->x, of_a), vec3d_scale(b->x, of_b)),
+                       vec3d_add(vec3d_scale(a->y, of_a), vec3d_scale(b->y, of_b)),
+                       vec3d_add(vec3d_scale(a->z, of_a), vec3d_scale(b->z, of_b))};
+}
+
+// Higham's iteration: the mean of a matrix and its inverse transpose, both scaled to unit volume.
+Transform transform_nearest_rotation(const Transform *t)
+{
+    enum { MOST_ROUNDS = 20 };
+    Transform turn = axes_mixed(t, transform_determinant(t) < 0 ? -1 : 1, t, 0);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        double volume = transform_determinant(&turn), side = cbrt(volume);
+        if (!(volume > 0) || !isfinite(volume))
+            return TRANSFORM_IDENTITY;
+        Transform cofactors = scaled_cofactors(&turn, 1);
+        turn = axes_mixed(&turn, 0.5 / side, &cofactors, 0.5 * side / volume);
+        if (vec3d_dot(turn.x, turn.x) + vec3d_dot(turn.y, turn.y) + vec3d_dot(turn.z, turn.z) < 3 + 1e-14)
+            break;
+    }
+    return turn;
+}
+
+Quat quat_of_rotation(const Transform *r)
+{
+    // Each row is the quaternion times one of its components: the longest is the most exact.
+    const double rows[4][4] = {{1 + r->x.x - r->y.y - r->z.z, r->x.y + r->y.x, r->x.z + r->z.x, r->y.z - r->z.y},
+                               {r->x.y + r->y.x, 1 - r->x.x + r->y.y - r->z.z, r->y.z + r->z.y, r->z.x - r->x.z},
+                               {r->x.z + r->z.x, r->y.z + r->z.y, 1 - r->x.x - r->y.y + r->z.z, r->x.y - r->y.x},
+                               {r->y.z - r->z.y, r->z.x - r->x.z, r->x.y - r->y.x, 1 + r->x.x + r->y.y + r->z.z}};
+    size_t best = 0;
+    for (size_t i = 1; i < 4; i++)
+        best = rows[i][i] > rows[best][best] ? i : best;
+    const double *q = rows[best], scale = 0.5 / sqrt(q[best]);
+    return (Quat){(float)(q[0] * scale), (float)(q[1] * scale), (float)(q[2] * scale), (float)(q[3] * scale)};
 }

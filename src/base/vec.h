@@ -136,6 +136,9 @@ static inline Mat3 mat3_mul(Mat3 a, Mat3 b)
 
 #define QUAT_IDENTITY ((Quat){0, 0, 0, 1})
 
+static inline float quat_dot(Quat a, Quat b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
+static inline Quat quat_inverse(Quat unit) { return (Quat){-unit.x, -unit.y, -unit.z, unit.w}; }
+
 Quat quat_from_axis(Vec3 unit_axis, float radians);
 Quat quat_between(Vec3 unit_from, Vec3 unit_to); // The shortest turn.
 Quat quat_mul(Quat a, Quat b);                   // b first.
@@ -169,3 +172,6 @@ double transform_determinant(const Transform *t);
 bool transform_invert(const Transform *t, Transform *inverse); // False if it is flat.
 // What carries normals, up to their length. It is defined for a flat transform too.
 Transform transform_for_normals(const Transform *t);
+// With no offset. That of a mirror is its opposite's, and that of a flat transform is the identity.
+Transform transform_nearest_rotation(const Transform *t);
+Quat quat_of_rotation(const Transform *rotation);

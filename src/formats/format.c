@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "value/clip.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -35,13 +36,21 @@ typedef struct {
     const PlushValue *in;
     PlushValue *out;
     double frame;
+    const Format *format;
+    const ClipOptions *options;
+    const Clip *clip_in;
+    Clip *clip_out;
 } Call;
 
 static bool dispatch(void *context, PlushError *error)
 {
     (void)error;
     const Call *call = context;
-    if (call->opening)
+    if (call->clip_out)
+        *call->clip_out = call->format->read_clip(call->io, call->options);
+    else if (call->clip_in)
+        call->format->write_clip(call->io, call->options, call->clip_in);
+    else if (call->opening)
         call->opening->format->open(call->io, call->opening);
     else if (call->source)
         call->source->format->read(call->io, call->source, call->frame, call->out);
@@ -57,6 +66,8 @@ static bool guarded(Call call) { return plush_guard(dispatch, &call, call.io->er
 bool format_open(FormatIo *io, const ReadOptions *options, Source *source)
 {
     *source = (Source){format_for(options->path, io->error), *options, .first = 1, .last = 1, .fps = USUAL_FPS};
+    if (source->format && !source->format->read)
+        return plush_error_set(io->error, "%s holds motion and no geometry: use read_clip", path_name(options->path));
     source->options.path = string_copy(io->arena, options->path);
     source->options.prims = string_copy(io->arena, options->prims ? options->prims : "");
     bool opened = source->format && (!source->format->open || guarded((Call){io, .opening = source}));
@@ -77,6 +88,8 @@ bool format_start(FormatIo *io, const WriteOptions *options, Target *target)
     bool layered = options->over && *options->over;
     if (!format)
         return false;
+    if (!format->read)
+        return plush_error_set(io->error, "cannot write %s: %s files hold clips, so use write_clip", name, extension);
     if (!format->add)
         return plush_error_set(io->error, "cannot write %s: %s files are only read", name, extension);
     if (layered && format != &FORMAT_USD)
@@ -97,6 +110,26 @@ bool format_add(FormatIo *io, Target *target, const PlushValue *value, double fr
 bool format_finish(FormatIo *io, Target *target)
 {
     return !target->format->finish || guarded((Call){io, .target = target});
+}
+
+bool format_read_clip(FormatIo *io, const ClipOptions *options, Clip *clip)
+{
+    const Format *format = format_for(options->path, io->error);
+    if (format && !format->read_clip)
+        return plush_error_set(io->error, "cannot read a clip from %s: %s files hold no skeleton",
+                               path_name(options->path), path_extension(options->path));
+    return format && guarded((Call){io, .format = format, .options = options, .clip_out = clip});
+}
+
+bool format_write_clip(FormatIo *io, const ClipOptions *options, const Clip *clip)
+{
+    const Format *format = format_for(options->path, io->error);
+    const char *name = path_name(options->path);
+    if (format && !format->write_clip)
+        return plush_error_set(io->error, "cannot write a clip to %s: use BVH, USD or glTF", name);
+    if (format && *options->over && format != &FORMAT_USD)
+        return plush_error_set(io->error, "cannot write %s over another file: only USD has layers", name);
+    return format && guarded((Call){io, .format = format, .options = options, .clip_in = clip});
 }
 
 void format_warn(FormatIo *io, const char *format, ...)

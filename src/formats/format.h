@@ -1,4 +1,4 @@
-// Geometry file formats, chosen by a file's extension. A new format is one Format, listed in format.c.
+// File formats for geometry and motion, chosen by a file's extension. A new format is one Format, listed in format.c.
 #pragma once
 
 #include "base/list.h"
@@ -26,6 +26,7 @@ typedef struct {
     const PlushData *variants; // A record from "SET" or "/PRIM/PATH{SET}" to a variant's name.
     bool allow_empty, allow_missing, visible_only;
     bool only_range; // The source will not be read.
+    bool weights;    // Parts that are read at FORMAT_REST carry their skin weights: see value/skin.h.
 } ReadOptions;
 
 typedef struct {
@@ -37,6 +38,25 @@ typedef struct {
     double fps;
 } WriteOptions;
 
+// What a BVH file's position channels do to a joint's offset.
+typedef enum { POSITIONS_AUTO, POSITIONS_REPLACE, POSITIONS_ADD } ClipPositions;
+
+// For reading or writing a clip. No text is NULL, and "" leaves the choice to the format.
+typedef struct {
+    const char *path;
+    const char *skeleton;  // A pattern that picks one of the file's skeletons.
+    const char *animation; // The name of one of the file's animations.
+    const PlushData *variants;
+    double unit; // Metres, where the format does not say.
+    bool z_up;   // Likewise.
+    ClipPositions positions;
+    const char *over;          // Writing USD: the file whose skeleton the clip is to drive.
+    double first_frame;        // Writing USD: the frame of the clip's time 0.
+    const char *order;         // Writing BVH: the rotation channels, such as "ZXY".
+    const PlushValue *skinned; // Writing glTF: geometry with skin weights, to go with the clip. Never NULL.
+} ClipOptions;
+
+struct Clip; // See value/clip.h.
 typedef struct Format Format;
 
 // An open file. It is read-only, so threads may share it.
@@ -60,9 +80,11 @@ struct Format {
     const char *extensions[5];                  // Lower case, with the dot.
     bool animated;                              // One file can hold many frames.
     void (*open)(FormatIo *io, Source *source); // Optional: work that frames share.
-    void (*read)(FormatIo *io, const Source *source, double frame, PlushValue *value);
-    void (*add)(FormatIo *io, Target *target, const PlushValue *value, double frame); // NULL if it is only read.
-    void (*finish)(FormatIo *io, Target *target);                                     // Optional.
+    void (*read)(FormatIo *io, const Source *source, double frame, PlushValue *value); // NULL if it holds no geometry.
+    void (*add)(FormatIo *io, Target *target, const PlushValue *value, double frame);  // NULL if it is only read.
+    void (*finish)(FormatIo *io, Target *target);                                      // Optional.
+    struct Clip (*read_clip)(FormatIo *io, const ClipOptions *options); // Optional. The clip starts at time 0.
+    void (*write_clip)(FormatIo *io, const ClipOptions *options, const struct Clip *clip); // Optional.
 };
 
 extern const Format FORMAT_USD, FORMAT_OBJ, FORMAT_PLY;
@@ -78,6 +100,9 @@ bool format_read(FormatIo *io, const Source *source, double frame, PlushValue *v
 bool format_start(FormatIo *io, const WriteOptions *options, Target *target);
 bool format_add(FormatIo *io, Target *target, const PlushValue *value, double frame);
 bool format_finish(FormatIo *io, Target *target);
+
+bool format_read_clip(FormatIo *io, const ClipOptions *options, struct Clip *clip);
+bool format_write_clip(FormatIo *io, const ClipOptions *options, const struct Clip *clip);
 
 // For the formats themselves.
 

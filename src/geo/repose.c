@@ -4,8 +4,6 @@ enum { MAX_FIT_STEPS = 3000, SQUARINGS = 24 };
 static const double FIT_TOLERANCE = 1e-3; // Of the first residual.
 static const double ROUNDING = 2e-6;      // Of a coordinate.
 
-static Quat quat_inverse(Quat q) { return (Quat){-q.x, -q.y, -q.z, q.w}; }
-
 static Vec3 centre_of(const Vec3 *points, size_t count)
 {
     Vec3d sum = {0};

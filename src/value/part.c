@@ -186,6 +186,20 @@ const void *plush_part_items(const PlushPart *part, const char *name, PlushDomai
     return attribute && attribute->domain == domain && attribute->type == type ? attribute->items : NULL;
 }
 
+const void *part_array(const PlushPart *part, const char *name, PlushType type, size_t count)
+{
+    const void *items = plush_part_items(part, name, PLUSH_ON_PART, type);
+    return items && plush_part_find(part, name)->count == count ? items : NULL;
+}
+
+const char **attribute_texts(PlushArena *arena, const PlushAttribute *attribute)
+{
+    const char **texts = PLUSH_NEW_RAW(arena, const char *, attribute->count);
+    for (size_t i = 0; i < attribute->count; i++)
+        texts[i] = plush_attribute_text(attribute, i);
+    return texts;
+}
+
 const char *plush_part_text(const PlushPart *part, const char *name)
 {
     const PlushAttribute *attribute = plush_part_find(part, name);

@@ -12,3 +12,7 @@ void *part_new_raw(PlushArena *arena, PlushPart *part, const char *name, PlushDo
                    size_t count);
 // "point", "corner", "face", "curve", "tet" or "item".
 const char *part_element_name(const PlushPart *part, PlushDomain domain);
+// The items of an array on the part; NULL unless it has this type and count.
+const void *part_array(const PlushPart *part, const char *name, PlushType type, size_t count);
+// The strings of a text attribute.
+const char **attribute_texts(PlushArena *arena, const PlushAttribute *attribute);

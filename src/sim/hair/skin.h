@@ -49,5 +49,3 @@ static inline Vec3 root_normal(const SkinPose *pose, Root root)
 
 // A unit quaternion.
 Quat root_turn(const SkinPose *pose, Root root);
-
-static inline Quat quat_inverse(Quat unit) { return (Quat){-unit.x, -unit.y, -unit.z, unit.w}; }
