@@ -123,7 +123,7 @@ static void list_entry(void *context, const Entry *entry)
         keys = PLUSH_DATA_EMPTY_LIST;
         plush_data_push(
             arena, &keys,
-            PLUSH_DATA_OF_TEXT(interface->is_slot ? "slot" : plush_format(arena, "all (%s)", interface->name)));
+            PLUSH_DATA_OF_TEXT(interface->is_slot ? "slot" : plush_format(arena, "all of this %s", interface->name)));
     }
     if (keys.count)
         plush_data_put(listing->arena, &listing->open, entry->path, keys);

@@ -1,6 +1,6 @@
-// A scanner for the style in which programs write large graphs: ASCII block mappings that hold flow collections,
-// one-line scalars and literal blocks. libyaml alone would take longer than all the rest of an up-to-date run. At
-// anything else, or any doubt, it gives up and libyaml reads the file from the start.
+// A scanner for the style in which programs write large graphs: ASCII block mappings that hold simple lists, flow
+// collections, one-line scalars and literal blocks. libyaml alone would take longer than all the rest of an up-to-date
+// run. At anything else, or any doubt, it gives up and libyaml reads the file from the start.
 #include "engine/language/builder.h"
 
 enum { LONGEST_KEY = 500 }; // YAML's limit is 1024, from the key's start to its colon.
@@ -109,7 +109,7 @@ static bool read_key(Scanner *scanner, bool in_flow)
     if (!read_scalar(scanner, in_flow) || *scanner->at != ':' || scanner->at - start > LONGEST_KEY)
         return false;
     scanner->at++;
-    return *scanner->at == ' ' || (*scanner->at == '\n' && !in_flow);
+    return *scanner->at == ' ' || (in_flow ? *start == '"' : *scanner->at == '\n');
 }
 
 static bool read_inline(Scanner *scanner, bool in_flow)
@@ -165,28 +165,51 @@ static bool read_literal(Scanner *scanner, int key_column)
            builder_add_scalar(scanner->builder, TREE_BLOCK, text, kept, NULL, place);
 }
 
+// Passes to the next line that says anything. False if this one has more to say.
+static bool end_line(Scanner *scanner)
+{
+    int line = scanner->line;
+    skip_blank(scanner);
+    return !*scanner->at || scanner->line > line;
+}
+
+static bool at_dash(const Scanner *scanner) { return scanner->at[0] == '-' && scanner->at[1] == ' '; }
+
+static bool read_dashes(Scanner *scanner)
+{
+    int column = here(scanner).column;
+    if (!builder_open(scanner->builder, TREE_LIST, NULL, here(scanner)))
+        return false;
+    while (at_dash(scanner) && here(scanner).column == column) {
+        scanner->at++;
+        skip_spaces(scanner);
+        if (!read_inline(scanner, false) || !end_line(scanner))
+            return false;
+    }
+    builder_close(scanner->builder);
+    return true;
+}
+
+static bool read_block(Scanner *scanner);
+
+static bool read_value(Scanner *scanner, int key_column)
+{
+    if (!end_line(scanner))
+        return (*scanner->at == '|' ? read_literal(scanner, key_column) : read_inline(scanner, false)) &&
+               end_line(scanner);
+    if (at_dash(scanner))
+        return here(scanner).column >= key_column && read_dashes(scanner);
+    return *scanner->at && here(scanner).column > key_column && read_block(scanner);
+}
+
 static bool read_block(Scanner *scanner)
 {
     int column = here(scanner).column;
     if (!builder_open(scanner->builder, TREE_MAP, NULL, here(scanner)))
         return false;
-    while (*scanner->at && here(scanner).column == column) {
-        int line = scanner->line;
-        if (!read_key(scanner, false))
+    while (*scanner->at && here(scanner).column == column)
+        if (!read_key(scanner, false) || !read_value(scanner, column))
             return false;
-        skip_blank(scanner);
-        if (scanner->line > line) {
-            if (!*scanner->at || here(scanner).column <= column || !read_block(scanner))
-                return false;
-            continue;
-        }
-        if (!(*scanner->at == '|' ? read_literal(scanner, column) : read_inline(scanner, false)))
-            return false;
-        line = scanner->line;
-        skip_blank(scanner);
-        if (*scanner->at && scanner->line == line)
-            return false;
-    }
     builder_close(scanner->builder);
     return !*scanner->at || here(scanner).column < column;
 }
@@ -195,6 +218,10 @@ bool yaml_read_plain(Builder *builder, const Source *source)
 {
     Scanner scanner = {builder, source, string_copy(builder->arena, source->text), source->text, source->text, 1};
     skip_blank(&scanner);
+    if (scanner.at == scanner.line_start && string_starts(scanner.at, "---\n")) {
+        scanner.at += strlen("---");
+        skip_blank(&scanner);
+    }
     if (!*scanner.at ||
         !(*scanner.at == '{' || *scanner.at == '[' ? read_inline(&scanner, false) : read_block(&scanner)))
         return false;

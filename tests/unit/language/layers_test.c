@@ -1,6 +1,9 @@
 // Templates, layers, overrides and the flags that act as layers.
 #include "tests/support/language.h"
 
+#include "base/list.h"
+#include "base/random.h"
+
 #include <stdlib.h>
 
 #define SETTLE_HEAD                                                                                                    \
@@ -190,6 +193,8 @@ static void replacements_stack(void **state)
     assert_outline(toy_load("nodes: {a: {type: ball}, s: {type: solve, in: a}, j: {type: join, in: [s, "
                             "s.state]}}\noverrides: {s: {output: a}}"),
                    "a=ball s=solve(a) j=join(a,s.state)");
+assert_outline(toy_load("nodes: {a: {type: ball}, h: {type: hair}, s: {type: solve, in: a}, j: {type: join, in: [s, s.state]}}\n"
+"overrides: {s: {output: {out: a, state: h}}}"), "a=ball h=hair j=join(a,h)");
 }
 
 static void a_discarded_set_is_an_error(void **state)
@@ -247,7 +252,9 @@ static void records_merge_and_lists_replace_or_append(void **state)
                     "{by:[0,3,0],with:{a:1,list:[x,y],b:2}}");
     assert_contains(toy_outline(toy_load(SHOW "params: {tags: {a: null, list: [y]}}", "wind=2,0,-1")),
                     "{by:[2,0,-1],with:{list:[y]}}");
-    assert_contains(toy_outline(shot("end: {set: {in: {append: [a]}}}")), "end=join(fx/solve,a)");
+    assert_string_equal(toy_params(toy_load(SHOW, "m.parts=coat", "m.parts=hem"), "m", 1)->parts, "hem");
+assert_string_equal(toy_params(toy_load(SHOW "overrides: {m: {set: {parts: coat}}}", "m.parts.append=hem"), "m", 1)->parts, "coat hem");
+assert_contains(toy_outline(shot("end: {set: {in: {append: [a]}}}")), "end=join(fx/solve,a)");
     assert_contains(toy_outline(two_layers("end: {set: {in: {p: a, q: a}}}", "end: {set: {in: {p: fx, r: a}}}")),
                     "end=join(p:fx/solve,q:a,r:a)");
     assert_outline(toy_load("params: {n: [1, 2]}\nnodes: {a: {type: ball, name: x$n}}", "n={append: [3]}"),
@@ -286,6 +293,18 @@ static void a_shot_holds_several_characters(void **state)
                    "q/end=join(q/fx/solve) j=join(p/end,q/a)");
     assert_refused(toy_load(text, "q/fx/solve.layer=3"), "is locked");
     assert_refused(toy_load(text, "j.in=p,q"), "lists no 'outputs'");
+}
+
+static void an_instance_hands_down_cache_and_preroll(void **state)
+{
+    (void)state;
+    toy_write("hero.yaml", "preroll: 10\nparams: {kind: ball}\nnodes: {a: {type: $kind, cache: false}, s: {type: solve, in: a}}");
+    static const char text[] = "frames: 101-110\nnodes: {h: {type: graph, file: hero.yaml, cache: true}}";
+    const PlushGraph *graph = toy_load(text);
+    assert_true(toy_node(graph, "h/s")->cached && !toy_node(graph, "h/a")->cached);
+    assert_near(toy_node(graph, "h/s")->start, 91, 0);
+    assert_near(toy_node(toy_load(text, "preroll=2"), "h/s")->start, 99, 0);
+    assert_refused(toy_load(text, "h.kind=hair"), "h/a gives curves");
 }
 
 static const PlushGraph *with_params(const char *name, const char *text, const char *row)
@@ -376,6 +395,71 @@ static void a_variant_outlives_its_base_and_its_files(void **state)
     assert_refused(toy_keep(plush_graph_with(second, &wrong)), "with:1:13: error:");
 }
 
+static const char *random_layer(uint64_t seed)
+{
+    static const char *const paths[] = {"a", "fx", "fx/solve", "fx/post", "end", "fx/post/n", "l", "l/n", "w", "fx/n"};
+    static const char *const actions[] = {"bypass: true",
+                                          "bypass: false",
+                                          "reset: true",
+                                          "reset: [in]",
+                                          "output: original",
+                                          "output: input.in",
+                                          "output: fx/solve",
+                                          "nodes: {n: {type: move, in: original}}, output: n",
+                                          "nodes: {n: {type: settle, in: a}}, output: n",
+                                          "nodes: {n: {type: loop, in: a, output: original}}, output: n",
+                                          "nodes: {n: {type: move, in: input.in, by: $wind}}, set: {in: n}",
+                                          "set: {in: a}",
+                                          "set: {radius: 2}",
+                                          "set: {by: $frame}",
+                                          "set: {stiffness: 0.5}",
+                                          "set: {preset: denim}"};
+    uint64_t bits = random_mix(seed);
+    return plush_format(test_arena(), "params: {wind: %d}\noverrides: {%s: {%s, force: To see.}}", (int)(bits >> 60),
+                        paths[bits % COUNT_OF(paths)], actions[(bits >> 20) % COUNT_OF(actions)]);
+}
+
+static void assert_same_graph(const PlushGraph *a, const PlushGraph *b)
+{
+    assert_string_equal(toy_outline(a), toy_outline(b));
+    for (size_t i = 0; i < a->node_count; i++) {
+        assert_memory_equal(&a->nodes[i].fixed.digest, &b->nodes[i].fixed.digest, sizeof(PlushDigest));
+        for (size_t j = 0; j < a->nodes[i].wire_count; j++)
+            assert_true(a->nodes[i].wires[j].node < (int)i);
+    }
+}
+
+static void random_variants_equal_fresh_loads(void **state)
+{
+    (void)state;
+    enum { TRIALS = 100, LAYERS = 8 };
+    write_cast();
+    const PlushGraph *base =
+        toy_load("extends: rabbit.yaml\nnodes: {w: {type: save, in: l, file: f}, "
+                 "l: {type: loop, in: end, nodes: {n: {type: move, in: input.previous, by: $wind}}, output: n}}");
+    int loaded = 0;
+    for (uint64_t trial = 0; trial < TRIALS; trial++) {
+        const PlushGraph *graph = base;
+        const char *files = "shot.yaml";
+        for (uint64_t i = 0; i < LAYERS; i++) {
+            const char *name = plush_format(test_arena(), "layer%d.yaml", (int)i);
+            const PlushGraph *variant =
+                toy_keep(plush_graph_with_file(graph, toy_write(name, random_layer(trial * LAYERS + i))));
+            const char *more = plush_format(test_arena(), "%s, %s", files, name);
+            const PlushGraph *fresh =
+                toy_open(toy_write("all.yaml", plush_format(test_arena(), "extends: [%s]", more)), NULL);
+            assert_int_equal(plush_graph_status(variant), plush_graph_status(fresh));
+            if (plush_graph_status(fresh) != PLUSH_OK)
+                continue;
+            assert_same_graph(variant, fresh);
+            graph = variant;
+            files = more;
+            loaded++;
+        }
+    }
+    assert_true(loaded > TRIALS * LAYERS / 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -394,9 +478,11 @@ int main(void)
         TEST(records_merge_and_lists_replace_or_append),
         TEST(a_layer_adds_and_sets_but_never_redefines),
         TEST(a_shot_holds_several_characters),
+TEST(an_instance_hands_down_cache_and_preroll),
         TEST(values_come_from_yaml_json_and_tables),
         TEST(flags_are_the_strongest_layers),
         TEST(a_variant_outlives_its_base_and_its_files),
+        TEST(random_variants_equal_fresh_loads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

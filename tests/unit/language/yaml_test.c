@@ -98,9 +98,10 @@ static bool trees_equal(const Tree *a, const Tree *b)
 }
 
 static const char sample[] =
-    "# a shot\nplush: 1\nparams: {k: -0.5, 's': \"a b\", w: [1, .5, {x: y},],\n  z: []} # end\n\n"
+    "# a shot\n---\nplush: 1\nparams: {k: -0.5, 's': \"a b\", w: [1, .5, {x: y},],\n  z: []} # end\n\n"
     "nodes:\n  a:\n    type: move\n    code: |\n      P.y = 1 # up\n\n        end\n\n    by: $(k * 2)\n"
-    "    with:\n      file: x/y.$F4.obj\n  b: {type: ball, name: two words}\n";
+    "    with:\n      file: x/y.$F4.obj\n  b: {type: ball, name: two words}\n"
+    "  c:\n    in:\n    - a\n    -  [b]\n    by:\n      - -1\n    with: {\"k\":1}\n";
 
 // Makes one to three edits with the characters that YAML cares about.
 static char *mutate(PlushArena *arena, const char *original, uint64_t seed)
