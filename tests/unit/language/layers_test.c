@@ -193,8 +193,11 @@ static void replacements_stack(void **state)
     assert_outline(toy_load("nodes: {a: {type: ball}, s: {type: solve, in: a}, j: {type: join, in: [s, "
                             "s.state]}}\noverrides: {s: {output: a}}"),
                    "a=ball s=solve(a) j=join(a,s.state)");
-assert_outline(toy_load("nodes: {a: {type: ball}, h: {type: hair}, s: {type: solve, in: a}, j: {type: join, in: [s, s.state]}}\n"
-"overrides: {s: {output: {out: a, state: h}}}"), "a=ball h=hair j=join(a,h)");
+    assert_outline(
+        toy_load(
+            "nodes: {a: {type: ball}, h: {type: hair}, s: {type: solve, in: a}, j: {type: join, in: [s, s.state]}}\n"
+            "overrides: {s: {output: {out: a, state: h}}}"),
+        "a=ball h=hair j=join(a,h)");
 }
 
 static void a_discarded_set_is_an_error(void **state)
@@ -253,8 +256,10 @@ static void records_merge_and_lists_replace_or_append(void **state)
     assert_contains(toy_outline(toy_load(SHOW "params: {tags: {a: null, list: [y]}}", "wind=2,0,-1")),
                     "{by:[2,0,-1],with:{list:[y]}}");
     assert_string_equal(toy_params(toy_load(SHOW, "m.parts=coat", "m.parts=hem"), "m", 1)->parts, "hem");
-assert_string_equal(toy_params(toy_load(SHOW "overrides: {m: {set: {parts: coat}}}", "m.parts.append=hem"), "m", 1)->parts, "coat hem");
-assert_contains(toy_outline(shot("end: {set: {in: {append: [a]}}}")), "end=join(fx/solve,a)");
+    assert_string_equal(
+        toy_params(toy_load(SHOW "overrides: {m: {set: {parts: coat}}}", "m.parts.append=hem"), "m", 1)->parts,
+        "coat hem");
+    assert_contains(toy_outline(shot("end: {set: {in: {append: [a]}}}")), "end=join(fx/solve,a)");
     assert_contains(toy_outline(two_layers("end: {set: {in: {p: a, q: a}}}", "end: {set: {in: {p: fx, r: a}}}")),
                     "end=join(p:fx/solve,q:a,r:a)");
     assert_outline(toy_load("params: {n: [1, 2]}\nnodes: {a: {type: ball, name: x$n}}", "n={append: [3]}"),
@@ -298,7 +303,8 @@ static void a_shot_holds_several_characters(void **state)
 static void an_instance_hands_down_cache_and_preroll(void **state)
 {
     (void)state;
-    toy_write("hero.yaml", "preroll: 10\nparams: {kind: ball}\nnodes: {a: {type: $kind, cache: false}, s: {type: solve, in: a}}");
+    toy_write("hero.yaml",
+              "preroll: 10\nparams: {kind: ball}\nnodes: {a: {type: $kind, cache: false}, s: {type: solve, in: a}}");
     static const char text[] = "frames: 101-110\nnodes: {h: {type: graph, file: hero.yaml, cache: true}}";
     const PlushGraph *graph = toy_load(text);
     assert_true(toy_node(graph, "h/s")->cached && !toy_node(graph, "h/a")->cached);
@@ -478,7 +484,7 @@ int main(void)
         TEST(records_merge_and_lists_replace_or_append),
         TEST(a_layer_adds_and_sets_but_never_redefines),
         TEST(a_shot_holds_several_characters),
-TEST(an_instance_hands_down_cache_and_preroll),
+        TEST(an_instance_hands_down_cache_and_preroll),
         TEST(values_come_from_yaml_json_and_tables),
         TEST(flags_are_the_strongest_layers),
         TEST(a_variant_outlives_its_base_and_its_files),
