@@ -17,8 +17,9 @@ static const Vec3 RAMP[] = {
 
 static Vec3 ramp_color(double share)
 {
-    float place = clampf((float)share, 0, 1) * (COUNT_OF(RAMP) - 1);
-    size_t key = min_size((size_t)place, COUNT_OF(RAMP) - 2);
+    size_t spans = COUNT_OF(RAMP) - 1;
+    float place = clampf((float)share, 0, 1) * (float)spans;
+    size_t key = min_size((size_t)place, spans - 1);
     return vec3_lerp(RAMP[key], RAMP[key + 1], place - (float)key);
 }
 

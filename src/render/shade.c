@@ -5,10 +5,11 @@ static const Vec3 KEY_COLOR = {0.98F, 0.88F, 0.72F};
 static const Vec3 RIM_COLOR = {0.85F, 0.82F, 0.78F};
 static const Vec3 SKY_LIGHT = {0.50F, 0.56F, 0.68F};
 static const Vec3 BOUNCE_COLOR = {0.62F, 0.54F, 0.5F}; // Dilutes the ground's, which would stain a pale subject.
+
 static const Vec2 RIM_ANGLE = {145, 28}; // Degrees, on the side away from the key.
 static const float MIN_RIM = 0.02F;      // A fainter rim is not worth a shadow ray.
 
-static const float GROUND_BOUNCE = 0.7F;  // The light from below, as a share of the ground's colour.
+static const float GROUND_BOUNCE = 0.7F;  // The light from below, as a share of its colour.
 static const float NEARBY_BOUNCE = 0.36F; // What stands in for the sky where something of like colour hides it.
 static const float SKY_HEIGHT = 0.3F;     // The sine of the angle at which the horizon has become sky.
 static const float REFLECTANCE = 0.05F;   // Of a glossy surface, head on.
