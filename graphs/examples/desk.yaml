@@ -6,7 +6,7 @@ frames: 1-24
 nodes:
   block: {type: box, size: [0.4, 0.4, 0.9], name: /set/desk}
   oak: {type: attribute_create, in: block, name: Cd, value: [0.3, 0.16, 0.07]}
-  desk: {type: transform, in: oak, translate: [-0.385, 0.2, 0.95]}
+  desk: {type: transform, in: oak, translate: [-0.445, 0.2, 0.95]}
   moved: {type: transform, in: oak, translate: [-3, 0.2, 4]}
   far_desk: {type: rename, in: moved, to: far_desk}
   set: {type: merge, in: [desk, far_desk]}

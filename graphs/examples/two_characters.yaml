@@ -4,7 +4,7 @@ extends: ../characters/rabbit.yaml
 frames: 1-24
 params:
   hairs: 60000
-  beside: {type: vec3, default: {keys: {1: [0.7, 0, 0], 18: [0.39, 0, 0]}, interp: smooth}, doc: The twin's place.}
+  beside: {type: vec3, default: {keys: {1: [0.7, 0, 0], 18: [0.5, 0, 0]}, interp: smooth}, doc: The twin's place.}
 nodes:
   twin_skin: {type: transform, in: skin, scale: [-1, 1, 1], translate: $beside}
   twin_volume: {type: transform, in: volume, scale: [-1, 1, 1], translate: $beside}
