@@ -5,7 +5,7 @@ template:
   doc: Turns an animated body into a collider that leaves room for cloth, and finds what else is near it.
 inputs:
   skin: {type: mesh, doc: The animated skin.}
-  volume: {type: mesh, optional: true, doc: 'The skin with room for the fur, on which cloth lies. By default, the skin.'}
+  volume: {type: mesh, optional: true, doc: 'What cloth lies on: the skin with room for fur, or else the skin.'}
   garments: {type: mesh, optional: true, doc: The garments at rest. The body keeps its detail near them.}
   props: {type: geometry, optional: true, doc: The set. Meshes that come near the character become colliders.}
   others: {type: mesh, optional: true, doc: The bodies of other characters.}

@@ -5,8 +5,8 @@ template:
   doc: From an animated body to final cloth and fur. A character without either leaves those inputs out.
 inputs:
   skin: {type: mesh, doc: The animated skin. On the start frame it is in the bind pose.}
-  volume: {type: mesh, optional: true, doc: 'The skin with room for the fur, on which cloth lies. By default, the skin.'}
-  sim: {type: mesh, optional: true, doc: 'The thin garments in the bind pose, with flat panels in `st` and pins in `pin`.'}
+  volume: {type: mesh, optional: true, doc: 'What cloth lies on: the skin with room for fur, or else the skin.'}
+  sim: {type: mesh, optional: true, doc: 'The thin garments in the bind pose, with `st` and `pin`.'}
   render: {type: geometry, optional: true, doc: The thick garments in the bind pose.}
   groom: {type: curves, optional: true, doc: The fur in the bind pose.}
   props: {type: geometry, optional: true, doc: The set. Meshes that come near the character become colliders.}
@@ -24,7 +24,7 @@ params:
     choices: [basic, advanced]
     default: basic
     doc: '`basic` keeps short fur under the cloth; `advanced` adds inertia, wind and contact between hairs.'
-  block: {type: string, default: '', doc: 'A pattern of the quality measures that fail the shot, such as `escape flips`.'}
+  block: {type: string, default: '', doc: 'The quality measures that fail the shot, such as `escape flips`.'}
   warn: {type: string, default: '**', doc: A pattern of the quality measures that warn.}
 presets:
   breeze: {wind: [2, 0, 0], fur_solver: advanced}

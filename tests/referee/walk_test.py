@@ -101,7 +101,8 @@ class Mistakes(unittest.TestCase):
         return plush(self.folder, "run", SHOTS / "walk.usdc", graph=graph)
 
     def test_a_missing_shot(self):
-        self.check_refused(plush(self.folder, "run", self.folder / "absent.usdc"), "generic.yaml", "skin", "absent.usdc")
+        done = plush(self.folder, "run", self.folder / "absent.usdc")
+        self.check_refused(done, "generic.yaml", "skin", "absent.usdc")
 
     def test_a_truncated_shot(self):
         whole = (SHOTS / "walk.usdc").read_bytes()
