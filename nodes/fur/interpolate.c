@@ -79,7 +79,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         plush_value_add(arena, &named, &part);
     }
     Surroundings around = {0};
-    const float *burial = NULL;
+    Burial burial = {0};
     for (size_t i = 0; i < pelt->groom->part_count; i++) {
         PlushPart part, own_guides = guides_for(arena, &named, pelt->groom, i);
         Vec3 *points = pelt_new_part(cook, pelt, i, &pose, &part);
@@ -92,10 +92,10 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         if (params->tuck == TUCK_ALWAYS || (params->tuck == TUCK_WITH_CLOTH && plush_wire_count(cook, "cloth"))) {
             if (!around.skin) {
                 around = pelt_surroundings(cook, pelt, &pose);
-                burial = skin_burial(arena, &around);
+                burial = burial_find(arena, &around);
             }
-            coat_crush(&pelt->coats[i], &pose, burial, points);
             coat_tuck(&pelt->coats[i], &around, points);
+            coat_crush(&pelt->coats[i], &burial, points);
         }
         plush_value_add(arena, plush_output(cook, "out"), &part);
     }

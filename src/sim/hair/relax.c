@@ -1,6 +1,6 @@
 #include "sim/hair/relax.h"
 
-#include <string.h>
+static const float FLAT_RISE = 0.05F; // Of a flattened segment's length.
 
 typedef struct {
     const Relaxing *model;
@@ -13,7 +13,16 @@ typedef struct {
 static void flatten_hair(void *context, Hair hair)
 {
     const Step *job = context;
-    hair_flatten(job->model->coat, &job->model->around->pose, hair, 1, job->points);
+    const Vec3 *goal = job->model->goal + hair.first;
+    Vec3 *points = job->points + hair.first;
+    Vec3 up = vec3_scale(root_normal(&job->model->around->pose, hair.root), job->model->coat->side);
+    points[0] = goal[0];
+    for (size_t k = 1; k < hair.point_count; k++) {
+        Vec3 segment = vec3_sub(goal[k], goal[k - 1]);
+        if (vec3_dot(segment, up) > FLAT_RISE * vec3_length(segment))
+            segment = segment_slide((Vec3){0}, segment, (Touch){.normal = up}, FLAT_RISE * vec3_length(segment));
+        points[k] = vec3_add(points[k - 1], segment);
+    }
 }
 
 // Turns a segment away until it has its clearance, or lies level with the surface.
@@ -75,7 +84,6 @@ static void relax_hair(void *context, Hair hair)
 void relax_start(const Relaxing *relaxing, int steps, Vec3 *points)
 {
     Step job = {.model = relaxing, .previous = points, .points = points};
-    memcpy(points, relaxing->goal, strands_point_count(&relaxing->coat->rest) * sizeof *points);
     coat_each(relaxing->coat, flatten_hair, &job);
     for (int left = steps; left > 0; left--) {
         job.share = 1 / (float)left;

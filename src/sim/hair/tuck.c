@@ -5,8 +5,8 @@
 
 enum { TUCK_GRAIN = 32, SLIDES = 4 };
 
-static const float CLEARANCE = 0.04F; // Of a segment's length.
-static const float FLAT_RISE = 0.05F; // Likewise.
+// Of a segment's length. Cloth gets more, lest a hair's width show through a thin sheet.
+static const float SKIN_CLEARANCE = 0.04F, CLOTH_CLEARANCE = 0.12F;
 // In a dead end, a segment tries these turns about the normal of what first stopped it. Radians.
 static const float SWERVES[] = {0, 0.6F, -0.6F, 1.3F, -1.3F, 2.1F, -2.1F, 3.1F};
 
@@ -28,20 +28,6 @@ Vec3 segment_slide(Vec3 from, Vec3 segment, Touch touch, float height)
     Vec3 level = vec3_add_scaled(segment, touch.normal, -vec3_dot(segment, touch.normal));
     level = vec3_length(level) > 1e-3F * length ? vec3_unit(level) : vec3_perpendicular(touch.normal);
     return vec3_add_scaled(vec3_scale(touch.normal, rise), level, sqrtf(maxf(length * length - rise * rise, 0)));
-}
-
-void hair_flatten(const Coat *coat, const SkinPose *pose, Hair hair, float share, Vec3 *points)
-{
-    Touch ground = {.normal = vec3_scale(root_normal(pose, hair.root), coat->side)};
-    Vec3 was = points[hair.first];
-    for (size_t i = hair.first + 1; i < hair.first + hair.point_count; i++) {
-        Vec3 segment = vec3_sub(points[i], was);
-        float rise = vec3_dot(segment, ground.normal), flat = FLAT_RISE * vec3_length(segment);
-        if (rise > flat)
-            segment = segment_slide((Vec3){0}, segment, ground, lerpf(rise, flat, share));
-        was = points[i];
-        points[i] = vec3_add(points[i - 1], segment);
-    }
 }
 
 // A segment that is looking for a way.
@@ -71,13 +57,15 @@ static bool is_stopped(const Probe *probe, Vec3 segment, Touch *touch, float *he
     Vec3 end = vec3_add(probe->from, segment), way = vec3_sub(end, probe->eye);
     Entering entering = {&around->pose, vec3_scale(way, probe->side)};
     SurfaceHit hit = bvh_ray(around->skin, probe->eye, way, 1, &(BvhFilter){enters, &entering});
-    *height = CLEARANCE * vec3_length(segment);
+
     if (probe->minds_cloth && barrier_stops(&around->cloth, probe->eye, hit.triangle < 0 ? end : hit.point, touch)) {
-        *height = minf(*height, 0.7F * vec3_dot(vec3_sub(probe->eye, touch->place), touch->normal));
+        *height = minf(CLOTH_CLEARANCE * vec3_length(segment),
+                       0.7F * vec3_dot(vec3_sub(probe->eye, touch->place), touch->normal));
         return true;
     }
     if (hit.triangle < 0)
         return false;
+    *height = SKIN_CLEARANCE * vec3_length(segment);
     *touch = (Touch){hit.point, vec3_scale(root_normal(&around->pose, (Root){.triangle = hit.triangle}), probe->side)};
     return true;
 }

@@ -29,9 +29,6 @@ bool barrier_stops(const Barrier *barrier, Vec3 from, Vec3 to, Touch *touch);
 // `segment`, which leaves `from`, turned by the least angle that puts its end `height` above the touch's plane.
 Vec3 segment_slide(Vec3 from, Vec3 segment, Touch touch, float height);
 
-// Lowers one hair of `points` towards its skin by a share of the way, keeping its length.
-void hair_flatten(const Coat *coat, const SkinPose *pose, Hair hair, float share, Vec3 *points);
-
 // Turns each segment that would enter the skin or cross the cloth just far enough to clear them. Roots and lengths are
 // kept. Hairs that cross nothing are not touched, and cost little.
 void coat_tuck(const Coat *coat, const Surroundings *around, Vec3 *points);

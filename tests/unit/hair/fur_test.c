@@ -267,10 +267,11 @@ static void only_buried_fur_is_crushed(void **state)
     const Coat *hairs = test_coat(&skin, test_groom(&ground, 2000, 0.02F, 3, 3));
     Surroundings around = test_surroundings(hairs, skin.points, NULL);
     Vec3 *points = rest_copy(hairs);
-    coat_crush(hairs, &around.pose, skin_burial(test_arena(), &around), points);
+    Burial burial = burial_find(test_arena(), &around);
+    coat_crush(hairs, &burial, points);
     for (size_t i = 0; i < points_of(hairs); i += 3) {
         if (vec3_length(points[i]) < 0.2F)
-            assert_near(points[i + 2].y, 0.001, 1e-5);
+            assert_near(points[i + 2].y, 0.0005, 1e-5);
         else if (vec3_length(points[i]) > 0.3F)
             assert_memory_equal(points + i, hairs->rest.points + i, 3 * sizeof *points);
     }
