@@ -2,7 +2,7 @@ plush: 1
 template:
   name: cloth
   version: 1
-  doc: Remeshes garments, simulates them on a body, lifts them off the skin and wraps the render meshes onto them.
+  doc: Remeshes garments, simulates them on a body, wraps the render meshes onto them and lifts those off the skin.
 inputs:
   sim: {type: mesh, doc: 'The thin garments in the bind pose, with their flat panels in `st` and pins in `pin`.'}
   render: {type: geometry, optional: true, doc: The thick garments in the bind pose.}
@@ -25,8 +25,11 @@ nodes:
     wind_field: input.wind_field
     wind: $wind
     gust: $gust
-    pin_strength: 0.95
+    pin_give: 0.005
     still_air: true
+    # The body shelters most of a garment.
+    drag: 0.3
+    lift: 0.15
     open: true
   post:
     type: slot
@@ -36,7 +39,6 @@ nodes:
     skin: input.skin
     keeps: [topology]
     doc: Fixes that need no new simulation.
-  lift: {type: push_out, in: post, skin: input.skin, cache: true, open: true}
-  wrap: {type: wrap, in: input.render, onto: lift, rest: prepared, open: true}
+  wrap: {type: wrap, in: input.render, onto: post, rest: prepared, open: true}
   lift_render: {type: push_out, in: wrap, skin: input.skin, cache: true, open: true}
-outputs: {solved: lift, render: lift_render}
+outputs: {solved: post, render: lift_render}

@@ -16,7 +16,7 @@ struct PlushParams {
     int seed;
     bool still_air, self_contact;
     int substeps, max_substeps;
-    float stretch_error, max_acceleration, max_turn;
+    float pin_give, stretch_error, max_acceleration, max_turn;
     const PlushBody *each_step;
 };
 
@@ -115,7 +115,8 @@ static ClothFrame frame_of(PlushCook *cook, const PlushParams *params)
                         .self_contact = params->self_contact,
                         .substeps = params->substeps,
                         .max_substeps = params->max_substeps,
-                        .stretch_error = params->stretch_error};
+                        .stretch_error = params->stretch_error,
+                        .pin_give = params->pin_give};
 }
 
 static bool finish_step(PlushCook *cook, const PlushParams *params, const PlushValue *solved)
@@ -187,7 +188,7 @@ PLUSH_NODE(cloth_solve) =
                 PLUSH_PAINTED(stretch, .value = 1, .range = {0, 1e6}, .doc = "Multiplies `warp`, `weft` and `shear`."),
                 PLUSH_PAINTED(bend, .value = 2.5e-5, .range = {0, 1e6}, .unit = "N m",
                               .doc = "Bending moment over width and curvature."),
-                PLUSH_PAINTED(damping, .value = 40, .range = {0, 1e4}, .unit = "1/s",
+                PLUSH_PAINTED(damping, .value = 120, .range = {0, 1e4}, .unit = "1/s",
                               .doc = "How fast ripples a tenth of the cloth's size die. Rigid motion is not slowed."),
                 PLUSH_PAINTED(friction, .value = 0.2, .range = {0, 100}, .doc = "Against colliders and other cloth."),
                 PLUSH_PAINTED(
@@ -195,8 +196,11 @@ PLUSH_NODE(cloth_solve) =
                     .doc = "Distance kept from colliders and other cloth. 0 scales with the cloth: 2 mm on a shirt."),
                 PLUSH_STRING(pin, .text = "pin",
                              .doc = "A point group or attribute: 1 holds a point, and less is a spring."),
-                PLUSH_PAINTED(pin_strength, .value = 1, .range = {0, 1},
-                              .doc = "Scales the pins. Under 1 they give way to contacts; at 0 they let go."),
+                PLUSH_PAINTED(pin_strength, .value = 1, .range = {0, 1}, .doc = "Scales the pins. At 0 they let go."),
+                PLUSH_FLOAT(
+                    pin_give, .range = {0, 1},
+                    .doc = "How far pins sag under their garment's weight, as a share of its size. Above 0 they also "
+                           "give way to contacts."),
                 PLUSH_INT(layer, .range = {-1000, 1000}, .doc = "Where garments cross, the higher layer goes outside."),
                 PLUSH_ENUM(rest_shape, .choices = PLUSH_NAMES("auto", "panels", "start"), .prepared = true,
                            .doc = "Rest as the flat panels in `st`, or as on the start frame. auto takes `st` if it is "
@@ -230,13 +234,14 @@ PLUSH_NODE(cloth_solve) =
         .presets =
             {
                 {"cotton",
-                 "{density: 0.15, warp: 1500, weft: 1000, shear: 60, bend: 2.5e-5, damping: 40, friction: 0.2}"},
+                 "{density: 0.15, warp: 1500, weft: 1000, shear: 60, bend: 2.5e-5, damping: 120, friction: 0.2}"},
                 {"denim",
-                 "{density: 0.45, warp: 5000, weft: 3000, shear: 400, bend: 4.0e-4, damping: 60, friction: 0.3}"},
-                {"silk", "{density: 0.05, warp: 800, weft: 600, shear: 4, bend: 1.0e-6, damping: 15, friction: 0.1}"},
-                {"wool", "{density: 0.28, warp: 500, weft: 350, shear: 30, bend: 9.0e-5, damping: 80, friction: 0.35}"},
+                 "{density: 0.45, warp: 5000, weft: 3000, shear: 400, bend: 4.0e-4, damping: 160, friction: 0.3}"},
+                {"silk", "{density: 0.05, warp: 800, weft: 600, shear: 4, bend: 1.0e-6, damping: 40, friction: 0.1}"},
+                {"wool",
+                 "{density: 0.28, warp: 500, weft: 350, shear: 30, bend: 9.0e-5, damping: 200, friction: 0.35}"},
                 {"leather",
-                 "{density: 0.9, warp: 8000, weft: 8000, shear: 3000, bend: 3.0e-3, damping: 100, friction: 0.4}"},
+                 "{density: 0.9, warp: 8000, weft: 8000, shear: 3000, bend: 3.0e-3, damping: 250, friction: 0.4}"},
                 {"breeze", "{wind: [2, 0, 0], gust: 0.5, gust_size: 1}"},
                 {"windy", "{wind: [6, 0, 0], gust: 0.6, gust_size: 1.5}"},
                 {"gale", "{wind: [15, 0, 0], gust: 0.7, gust_size: 2}"},

@@ -1,8 +1,8 @@
 #include "sim/cloth/air.h"
 
-enum { POINTS_PER_CHUNK = 512 };
+enum { POINTS_PER_CHUNK = 512, MOST_PASSES = 2 };
 static const float RIPPLE = 0.1F;         // Of the cloth's size: the wavelength that `damping` speaks of.
-static const float MOST_SHARED = 0.6F;    // Of a point's velocity, with all its neighbours in one substep.
+static const float MOST_SHARED = 0.6F;    // Of a point's velocity, with all its neighbours in one pass.
 static const double LEAST_INERTIA = 1e-4; // Of the trace: keeps a thread from spinning about its own length.
 
 typedef struct {
@@ -30,18 +30,13 @@ static Quad spin_of(Piece piece)
                    0);
 }
 
-static float mass_of(const Solver *solver, size_t point)
-{
-    return solver->materials[point].density * solver->model->areas[point];
-}
-
 static Quad *find_spins(const Solver *solver)
 {
     const ClothModel *model = solver->model;
     Piece *pieces = PLUSH_NEW(solver->arena, Piece, model->piece_count);
     for (size_t i = 0; i < solver->count; i++) {
         Piece *piece = &pieces[model->pieces[i]];
-        double mass = mass_of(solver, i);
+        double mass = solver_mass(solver, i);
         Vec3d at = vec3d_from(quad_vec3(solver->points[i]));
         Vec3d momentum = vec3d_scale(vec3d_from(quad_vec3(solver->velocities[i])), mass);
         piece->mass += mass;
@@ -56,17 +51,21 @@ static Quad *find_spins(const Solver *solver)
     return spins;
 }
 
-static float *find_viscosity(const Solver *solver)
+static void set_viscosity(Air *air)
 {
+    const Solver *solver = air->solver;
     const ClothModel *model = solver->model;
     float spacings = RIPPLE * model->size / (2 * (float)PI * model->spacing);
-    float *viscosity = PLUSH_NEW_RAW(solver->arena, float, solver->count);
+    float shared = 4 * solver->substep_seconds * spacings * spacings, strongest = 0; // For each unit of damping.
+    for (size_t i = 0; i < solver->count; i++)
+        strongest = maxf(strongest, solver->materials[i].damping);
+    air->passes = (int)clampf(ceilf(strongest * shared / MOST_SHARED), 1, MOST_PASSES);
+    air->viscosity = PLUSH_NEW_RAW(solver->arena, float, solver->count);
     for (size_t i = 0; i < solver->count; i++) {
         float valence = maxf((float)(model->neighbours.starts[i + 1] - model->neighbours.starts[i]), 1);
-        float shared = 4 * solver->materials[i].damping * solver->substep_seconds * spacings * spacings;
-        viscosity[i] = mass_of(solver, i) * minf(shared, MOST_SHARED) / valence;
+        float own = minf(solver->materials[i].damping * shared / (float)air->passes, MOST_SHARED);
+        air->viscosity[i] = solver_mass(solver, i) * own / valence;
     }
-    return viscosity;
 }
 
 // The wind is sampled once a frame, half way through it.
@@ -86,8 +85,12 @@ Air air_prepare(Solver *solver)
 {
     if (solver->frame->air || solver->layered)
         solver->normals = PLUSH_NEW_RAW(solver->arena, Vec3, solver->count);
-    return (Air){solver, solver->frame->air ? find_flows(solver) : NULL, find_spins(solver), find_viscosity(solver),
-                 PLUSH_NEW(solver->arena, Quad, zones_slot_count(&solver->model->zones))};
+    Air air = {.solver = solver,
+               .flows = solver->frame->air ? find_flows(solver) : NULL,
+               .spins = find_spins(solver),
+               .next = PLUSH_NEW(solver->arena, Quad, zones_slot_count(&solver->model->zones))};
+    set_viscosity(&air);
+    return air;
 }
 
 static Vec3 normal_at(const Solver *solver, size_t point)
@@ -117,28 +120,37 @@ static Quad damped(const Air *air, size_t point)
     return velocity + (faster - quad_cross(air->spins[solver->model->pieces[point]], further)) * place[3];
 }
 
-static void apply_chunk(void *context, PlushChunk chunk)
+static void damp_points(void *context, PlushChunk chunk)
+{
+    const Air *air = context;
+    for (size_t i = chunk.begin; i < chunk.end; i++)
+        air->next[i] = damped(air, i) * (Quad){1, 1, 1, 0};
+}
+
+static void blow_points(void *context, PlushChunk chunk)
 {
     const Air *air = context;
     const Solver *solver = air->solver;
-    for (size_t i = chunk.begin; i < chunk.end; i++) {
-        Vec3 velocity = quad_vec3(damped(air, i));
-        if (solver->normals)
-            solver->normals[i] = normal_at(solver, i);
-        if (air->flows) {
-            const ClothMaterial *material = &solver->materials[i];
-            Vec3 flow = vec3_sub(vec3_sub(air->flows[i], solver->drift), velocity);
-            velocity = vec3_add(velocity, wind_on_sheet(flow, solver->normals[i], material->drag, material->lift,
-                                                        material->density, solver->substep_seconds));
-        }
-        air->next[i] = quad_of(velocity, 0);
+    for (size_t i = chunk.begin; i < chunk.end; i++)
+        solver->normals[i] = normal_at(solver, i);
+    for (size_t i = chunk.begin; i < chunk.end && air->flows; i++) {
+        const ClothMaterial *material = &solver->materials[i];
+        Vec3 flow = vec3_sub(vec3_sub(air->flows[i], solver->drift), quad_vec3(solver->velocities[i]));
+        solver->velocities[i] += quad_of(wind_on_sheet(flow, solver->normals[i], material->drag, material->lift,
+                                                       material->density, solver->substep_seconds),
+                                         0);
     }
 }
 
 void air_apply(Air *air)
 {
-    plush_parallel(air->solver->count, POINTS_PER_CHUNK, apply_chunk, air);
-    Quad *old = air->solver->velocities;
-    air->solver->velocities = air->next;
-    air->next = old;
+    Solver *solver = air->solver;
+    for (int pass = 0; pass < air->passes; pass++) {
+        plush_parallel(solver->count, POINTS_PER_CHUNK, damp_points, air);
+        Quad *old = solver->velocities;
+        solver->velocities = air->next;
+        air->next = old;
+    }
+    if (solver->normals)
+        plush_parallel(solver->count, POINTS_PER_CHUNK, blow_points, air);
 }

@@ -7,7 +7,8 @@ typedef struct {
     Solver *solver;
     Vec3 *flows;      // The air's velocity at each point; NULL if it does not act.
     Quad *spins;      // Each piece's angular velocity, which damping leaves alone.
-    float *viscosity; // For each point: its mass times the share of a neighbour's speed that it takes in a substep.
+    float *viscosity; // For each point: its mass times the share of a neighbour's speed that it takes in a pass.
+    int passes;       // Strong damping takes several in a substep.
     Quad *next;       // Velocities being written.
 } Air;
 

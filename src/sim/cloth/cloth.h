@@ -45,6 +45,7 @@ typedef struct {
     bool self_contact;
     int substeps, max_substeps; // Fast motion raises the first, up to the second.
     float stretch_error;        // The strain that long steps may add to cloth under its own weight.
+    float pin_give; // How far a piece's weight pulls its pins, as a share of the cloth's size. 0 holds them exactly.
 
     Vec3d origin; // Of every point here and in the state.
     const ClothMaterial *materials;

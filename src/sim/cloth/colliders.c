@@ -5,15 +5,19 @@
 #include <string.h>
 
 enum { SHARDS_PER_CHUNK = 64, BLOCKS_PER_CHUNK = 16 };
-static const float REACH = 3;       // In thicknesses: how far a point at rest looks.
-static const float OPPOSED = -0.3F; // The cosine between two surfaces, below which they pinch.
-static const float PINCH_ROOM = 6;  // In thicknesses: the narrowest gap that is not a pinch.
+static const float REACH = 4;           // In thicknesses: how far a point at rest looks.
+static const float OPPOSED = -0.3F;     // The cosine between two surfaces, below which they pinch.
+static const float PINCH_ROOM = 6;      // In thicknesses: the narrowest gap that is not a pinch.
+static const float TANGLE_ROOM = 3;     // In thicknesses: how much further walls give way to a tangle.
+static const float DEEPEST_FACING = 3;  // In thicknesses: how far inside a second surface a point still meets it.
+static const float SHEET_OFFSET = 0.2F; // In thicknesses. An open collider has no inside to give way into.
 
 // A surface as one point meets it.
 typedef struct {
     Vec3 normal;
     Vec3 travel;    // Over the substep.
     float distance; // Negative inside.
+    bool solid;
 } Surface;
 
 static Surface surface_at(const Colliders *colliders, int32_t triangle, Vec3 point)
@@ -30,14 +34,15 @@ static Surface surface_at(const Colliders *colliders, int32_t triangle, Vec3 poi
     Vec3 weights = closest_on_triangle(point, corners[0], corners[1], corners[2]);
     Vec3 away = vec3_sub(point, vec3_blend(corners[0], corners[1], corners[2], weights));
     Surface surface = {.normal = block_get(&colliders->facets[triangle / BLOCK].normal, lane),
-                       .travel = vec3_scale(vec3_blend(travels[0], travels[1], travels[2], weights), share)};
+                       .travel = vec3_scale(vec3_blend(travels[0], travels[1], travels[2], weights), share),
+                       .solid = shard->solid[lane]};
     surface.distance = vec3_dot(away, surface.normal);
     float length = vec3_length(away);
     if (weights.x * weights.y * weights.z == 0 && length > 0.1F * solver->thickest) {
         surface.distance = copysignf(length, surface.distance);
         surface.normal = vec3_scale(away, 1 / surface.distance);
     }
-    if (surface.distance < 0 && !shard->solid[lane]) {
+    if (surface.distance < 0 && !surface.solid) {
         surface.distance = -surface.distance;
         surface.normal = vec3_scale(surface.normal, -1);
     }
@@ -50,6 +55,8 @@ static void set_plane(const Solver *solver, size_t point, int slot, Surface surf
     for (; solver->plane_counts[block] <= slot; solver->plane_counts[block]++)
         solver->planes[block][solver->plane_counts[block]] = (PlaneBlock){0};
     PlaneBlock *planes = &solver->planes[block][slot];
+    if (!surface.solid)
+        offset = maxf(offset, SHEET_OFFSET * solver->materials[point].thickness);
     float from = minf(surface.distance, offset);
     float to = minf(surface.distance + solver_parting_speed(solver) * solver->substep_seconds, offset);
     block_set(&planes->normal, lane, surface.normal);
@@ -59,8 +66,8 @@ static void set_plane(const Solver *solver, size_t point, int slot, Surface surf
     planes->friction[lane] = friction;
 }
 
-// Two surfaces that close on cloth give way, like flesh, to leave room for its layers. There it also slips, so that
-// limbs which rub together do not tear it.
+// Two surfaces that close on cloth give way, like flesh, to leave room for its layers and for tangles to come undone.
+// There it also slips, so that limbs which rub together do not tear it.
 static void set_planes(const Solver *solver, size_t point, Surface nearest, Surface facing)
 {
     float offset = solver->materials[point].thickness, friction = solver->materials[point].friction;
@@ -71,6 +78,8 @@ static void set_planes(const Solver *solver, size_t point, Surface nearest, Surf
         friction *= smoothstepf(PINCH_ROOM * offset / 2, PINCH_ROOM * offset, gap);
         offset = minf(offset, (gap - PINCH_ROOM * offset) / 2);
     }
+    if (solver->tangled[point])
+        offset -= TANGLE_ROOM * solver->materials[point].thickness;
     set_plane(solver, point, 0, nearest, offset, friction);
     set_plane(solver, point, 1, facing, offset, friction);
 }
@@ -80,7 +89,7 @@ static void touch_point(const Colliders *colliders, size_t point, float reach, M
     const Solver *solver = colliders->solver;
     const ClothMaterial *material = &solver->materials[point];
     Vec3 place = quad_vec3(solver->points[point]);
-    Touches touches = SIMD_CALL(cloth_touches)(colliders, place, material->thickness, measures, count);
+    Touches touches = SIMD_CALL(cloth_touches)(colliders, place, DEEPEST_FACING * material->thickness, measures, count);
     if (touches.nearest < 0)
         return;
     Surface nearest = surface_at(colliders, touches.nearest, place);

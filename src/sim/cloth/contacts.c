@@ -3,9 +3,10 @@
 #include "sim/cloth/untangle.h"
 
 enum { PATCHES_PER_CHUNK = 64, PAIRS_PER_CHUNK = 64 };
-static const float MARGIN = 1.6F;     // In thicknesses.
-static const float LEAST_FOLD = 2.4F; // Radians between two normals, before neighbouring cloth can meet itself.
-static const float FIRMNESS = 0.5F;   // The share of an overlap that one substep undoes.
+static const float MARGIN = 1.6F;        // In thicknesses.
+static const float LEAST_FOLD = 2.4F;    // Radians between two normals, before neighbouring cloth can meet itself.
+static const float SELF_FRICTION = 0.5F; // Of the cloth's. Facets catch on each other, which makes up the rest.
+static const float FIRMNESS = 0.8F;      // The share of an overlap that one substep undoes.
 
 Contacts contacts_prepare(Solver *solver)
 {
@@ -88,7 +89,7 @@ static bool keep_apart(const Solver *solver, Contact *contact)
     contact->rise =
         minf(FIRMNESS * (thickness - contact->level), solver_parting_speed(solver) * solver->substep_seconds);
     bool pinched = solver->pinched[contact->at[0]] || solver->pinched[contact->at[3]];
-    contact->friction = pinched ? 0 : minf(first->friction, second->friction);
+    contact->friction = pinched ? 0 : SELF_FRICTION * minf(first->friction, second->friction);
     return true;
 }
 
@@ -148,6 +149,8 @@ void contacts_find(Contacts *contacts)
         for (size_t i = 0; i < chunks; i++)
             untangle_release(&untangling, &findings[i].contacts);
         findings[chunks].contacts = untangling.pulls;
+        for (size_t i = 0; i < solver->count; i++)
+            solver->tangled[i] |= untangling.directions[i][3] > 0;
     }
     sort_by_zone(solver, findings, chunks + 1);
 }

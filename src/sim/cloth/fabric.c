@@ -2,6 +2,8 @@
 
 enum { BATCHES_PER_CHUNK = 64 };
 static const float EARTH_GRAVITY = 9.81F;   // m/s^2
+static const float LONGEST_STEP = 1e-3F;    // Seconds. Flight is then right to a thousandth in a second.
+static const float HEADROOM = 0.5F;         // Points on a border are lighter, and so need shorter steps.
 static const float MOST_BENDING_COST = 4;   // How much shorter stiff bending may make the steps.
 static const float HALF_PIN_FREQUENCY = 30; // rad/s, of the spring at a pin of 0.5.
 static const float LOCKED_STIFFNESS = 0.5F; // Shear of a locked weave, against the stretch of its threads.
@@ -17,8 +19,9 @@ float fabric_longest_step(const Solver *solver)
     }
     float spacing = solver->model->spacing;
     float tolerable = spacing * sqrtf(2 * solver->frame->stretch_error / (EARTH_GRAVITY * solver->model->size));
-    float for_stretch = spacing * sqrtf(2 / stretch), for_bend = spacing * spacing / sqrtf(8 * bend);
-    return minf(maxf(for_stretch, tolerable), maxf(for_bend, tolerable / MOST_BENDING_COST));
+    float for_stretch = HEADROOM * spacing * sqrtf(2 / stretch);
+    float for_bend = HEADROOM * spacing * spacing / sqrtf(8 * bend);
+    return minf(minf(maxf(for_stretch, tolerable), maxf(for_bend, tolerable / MOST_BENDING_COST)), LONGEST_STEP);
 }
 
 // A constraint's impulse for each unit of error. `mobility` is how much error a unit of impulse removes.
@@ -90,8 +93,23 @@ static void fill_hinges(void *context, PlushChunk chunk)
             solver->hinge_gains[i][lane] = hinge_gain(solver, &solver->model->hinges[i], lane);
 }
 
+// For each piece, the period over 2 pi of the stiffest spring that its pins may have: the fewer, the stiffer.
+static const float *shortest_lags(const Solver *solver)
+{
+    const ClothModel *model = solver->model;
+    float *lags = PLUSH_NEW(solver->arena, float, model->piece_count);
+    float *masses = PLUSH_NEW(solver->arena, float, model->piece_count);
+    for (size_t i = 0; i < solver->count; i++) {
+        masses[model->pieces[i]] += solver_mass(solver, i);
+        lags[model->pieces[i]] += solver_mass(solver, i) * minf(solver->materials[i].pin, 1);
+    }
+    for (size_t i = 0; i < model->piece_count; i++)
+        lags[i] = sqrtf(solver->frame->pin_give * model->size / EARTH_GRAVITY * lags[i] / masses[i]);
+    return lags;
+}
+
 // A critically damped spring, integrated implicitly.
-static void fill_pin(const Solver *solver, PinBlock *pins, size_t point)
+static void fill_pin(const Solver *solver, PinBlock *pins, size_t point, float shortest_lag)
 {
     const ClothFrame *frame = solver->frame;
     size_t lane = point % BLOCK;
@@ -99,8 +117,8 @@ static void fill_pin(const Solver *solver, PinBlock *pins, size_t point)
     Vec3 travel = vec3_sub(frame->targets[solver->model->order[point]], before);
     block_set(&pins->start, lane, vec3_sub(before, solver->centre));
     block_set(&pins->travel, lane, vec3_add_scaled(travel, solver->drift, -frame->seconds));
-    float pin = minf(solver->materials[point].pin, 1);
-    float spring = HALF_PIN_FREQUENCY * solver->step_seconds * pin, held = spring / (spring + (1 - pin));
+    float lag = maxf((1 / solver->materials[point].pin - 1) / HALF_PIN_FREQUENCY, shortest_lag);
+    float held = solver->step_seconds / (solver->step_seconds + lag);
     pins->pull[lane] = held * held;
     pins->drag[lane] = 2 * held * (1 - held);
 }
@@ -113,12 +131,13 @@ void fabric_prepare(Solver *solver)
     plush_parallel(model->face_batches, BATCHES_PER_CHUNK, fill_faces, solver);
     plush_parallel(model->hinge_batches, BATCHES_PER_CHUNK, fill_hinges, solver);
 
+    const float *lags = shortest_lags(solver);
     solver->pins = PLUSH_NEW(solver->arena, PinBlock *, solver->block_count);
     for (size_t i = 0; i < solver->count; i++) {
         if (solver->materials[i].pin <= 0)
             continue;
         if (!solver->pins[i / BLOCK])
             solver->pins[i / BLOCK] = PLUSH_NEW(solver->arena, PinBlock, 1);
-        fill_pin(solver, solver->pins[i / BLOCK], i);
+        fill_pin(solver, solver->pins[i / BLOCK], i, lags[model->pieces[i]]);
     }
 }

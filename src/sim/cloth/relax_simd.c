@@ -5,12 +5,22 @@
 // Real threads buckle between the points of a mesh. A mesh that could not shorten at all would lock like paper.
 static const float SLACK_STRAIN = 0.03F;
 static const float SLACK_STIFFNESS = 0.1F; // Of that in tension.
-static const float LOCKING_SHEAR = 0.15F;  // Radians, at which the threads of a weave close up.
+static const float LOSS = 2.5F;           // How much less a thread pulls for each unit that its strain has just fallen.
+static const float LOCKING_SHEAR = 0.15F; // Radians, at which the threads of a weave close up.
 
 LANES_INLINE Floats thread_strain(Floats length)
 {
     Floats strain = length - 1;
     return strain - (1 - SLACK_STIFFNESS) * floats_clamp(strain, floats_all(-SLACK_STRAIN), floats_all(0));
+}
+
+// Fabric gives back less than it took: while a strain is falling below its recent mean, it pulls less. That stills
+// bouncing, which is too smooth for viscosity to reach, and never asks more of a step than the stiffness does.
+LANES_INLINE Floats with_loss(Floats strain, float *recent, Floats forgetting)
+{
+    Floats change = (strain - floats_load(recent)) * (1 - forgetting);
+    floats_store(recent, strain - change);
+    return floats_clamp(strain + LOSS * change, floats_min(strain, floats_all(0)), floats_max(strain, floats_all(0)));
 }
 
 LANES_INLINE void move_points(Quad *points, const int32_t *at, Quads from, Vec3s impulse)
@@ -24,7 +34,7 @@ LANES_INLINE Vec3s mix(Vec3s a, Floats a_weight, Vec3s b, Floats b_weight)
 }
 
 // Weft, warp and shear in turn, each seeing what the last did.
-LANES_INLINE void relax_faces(Quad *points, const FaceBatch *batch, const FaceGains *gains, size_t lane)
+LANES_INLINE void relax_faces(Quad *points, const FaceBatch *batch, FaceGains *gains, size_t lane, Floats forgetting)
 {
     Quads a = quads_gather(points, batch->at[0] + lane), b = quads_gather(points, batch->at[1] + lane);
     Quads c = quads_gather(points, batch->at[2] + lane);
@@ -39,9 +49,13 @@ LANES_INLINE void relax_faces(Quad *points, const FaceBatch *batch, const FaceGa
     Floats inverse_weft = warp_length * inverse_both, inverse_warp = weft_length * inverse_both;
     Floats skew = vec3s_dot(weft, warp) * inverse_both, coupling = floats_load(gains->coupling + lane);
 
-    Floats weft_pull = floats_load(gains->weft + lane) * thread_strain(weft_length);
-    Floats warp_pull = floats_load(gains->warp + lane) * thread_strain(warp_length - coupling * skew * weft_pull);
+    Floats weft_pull =
+        floats_load(gains->weft + lane) * with_loss(thread_strain(weft_length), gains->recent[0] + lane, forgetting);
+    Floats warp_pull =
+        floats_load(gains->warp + lane) *
+        with_loss(thread_strain(warp_length - coupling * skew * weft_pull), gains->recent[1] + lane, forgetting);
     skew -= coupling * (weft_pull + warp_pull);
+    skew = with_loss(skew, gains->recent[2] + lane, forgetting);
     Floats locked = skew - floats_clamp(skew, floats_all(-LOCKING_SHEAR), floats_all(LOCKING_SHEAR));
     Floats shear_pull = (floats_load(gains->shear + lane) * skew + floats_load(gains->lock + lane) * locked) *
                         floats_min(inverse_weft, inverse_warp);
@@ -98,6 +112,7 @@ void SIMD_NAME(cloth_relax)(const Solver *solver, size_t zone, float progress)
 {
     const ClothModel *model = solver->model;
     Quad *points = solver->points;
+    Floats forgetting = floats_all(solver->forgetting);
     for (int32_t i = model->hinge_starts[zone]; i < model->hinge_starts[zone + 1]; i++)
         for (size_t lane = 0; lane < BLOCK; lane += LANES) {
             if (model->curved)
@@ -107,7 +122,7 @@ void SIMD_NAME(cloth_relax)(const Solver *solver, size_t zone, float progress)
         }
     for (int32_t i = model->face_starts[zone]; i < model->face_starts[zone + 1]; i++)
         for (size_t lane = 0; lane < BLOCK; lane += LANES)
-            relax_faces(points, &model->faces[i], &solver->face_gains[i], lane);
+            relax_faces(points, &model->faces[i], &solver->face_gains[i], lane, forgetting);
     if (solver->contact_starts)
         for (int32_t i = solver->contact_starts[zone]; i < solver->contact_starts[zone + 1]; i++)
             relax_contact(points, &solver->contacts[i], progress);

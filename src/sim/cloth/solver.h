@@ -24,8 +24,9 @@ static inline void block_set(Vec3Block *block, size_t lane, Vec3 value)
 // How far one step moves a triangle's points for each unit of strain.
 typedef struct {
     float weft[BLOCK], warp[BLOCK], shear[BLOCK];
-    float lock[BLOCK];     // What shear adds once the threads have closed up.
-    float coupling[BLOCK]; // How much pulling on a thread shears the triangle.
+    float lock[BLOCK];      // What shear adds once the threads have closed up.
+    float coupling[BLOCK];  // How much pulling on a thread shears the triangle.
+    float recent[3][BLOCK]; // Running means of the three strains.
 } FaceGains;
 
 typedef struct {
@@ -78,6 +79,7 @@ typedef struct {
     float substep_seconds, step_seconds;
     float longest_step; // Seconds. It caps stiffness, which so stays the same when the substeps adapt.
     int substep;
+    float forgetting; // The share of a recent strain that this step replaces.
 
     FaceGains *face_gains;
     float (*hinge_gains)[BLOCK];
@@ -86,9 +88,15 @@ typedef struct {
     PlaneBlock (*planes)[PLANES];
     uint8_t *plane_counts;   // For each block: how many of its planes are in use.
     uint8_t *pinched;        // For each point.
+    uint8_t *tangled;        // For each point: whether it has been at a crossing in this frame.
     Contact *contacts;       // Sorted by zone.
     int32_t *contact_starts; // NULL without self contact.
 } Solver;
+
+static inline float solver_mass(const Solver *solver, size_t point)
+{
+    return solver->materials[point].density * solver->model->areas[point];
+}
 
 // How fast an overlap may open, in m/s. It scales as falling does, so cloth of any size behaves alike.
 static inline float solver_parting_speed(const Solver *solver) { return 0.5F * sqrtf(solver->model->size); }

@@ -8,8 +8,9 @@
 enum { MOST_STEPS = 8192 };                    // In a frame.
 static const float THICKNESS_OF_SIZE = 0.003F; // The automatic thickness is the lesser of these two.
 static const float THICKNESS_OF_SPACING = 0.25F;
-static const float DOUBTED_DEPTH = 0.1F; // Of the cloth's size.
-static const float STRIDE = 0.6F;        // Of the spacing: how far anything should move in a substep.
+static const float DOUBTED_DEPTH = 0.1F;  // Of the cloth's size.
+static const float STRAIN_MEMORY = 0.01F; // Seconds, for a metre of cloth: about how long it takes to bounce.
+static const float STRIDE = 0.6F;         // Of the spacing: how far anything should move in a substep.
 
 void cloth_doubt_depths(const ClothModel *model, ClothState *state)
 {
@@ -43,7 +44,8 @@ static Solver begin(PlushArena *arena, const ClothModel *model, const ClothFrame
                     .depths = PLUSH_NEW_RAW(arena, float, count),
                     .planes = plush_arena_alloc(arena, blocks, sizeof(PlaneBlock[PLANES]), false),
                     .plane_counts = PLUSH_NEW(arena, uint8_t, blocks),
-                    .pinched = PLUSH_NEW(arena, uint8_t, count)};
+                    .pinched = PLUSH_NEW(arena, uint8_t, count),
+                    .tangled = PLUSH_NEW(arena, uint8_t, count)};
 }
 
 static void load_state(Solver *solver, const ClothState *state)
@@ -57,7 +59,8 @@ static void load_state(Solver *solver, const ClothState *state)
         material->thickness = material->thickness > 0 ? material->thickness : automatic;
         solver->thickest = maxf(solver->thickest, material->thickness);
         solver->layered |= material->layer != solver->materials[0].layer;
-        float inverse_mass = material->pin >= 1 ? 0 : 1 / (material->density * model->areas[i]);
+        bool held = material->pin >= 1 && solver->frame->pin_give == 0;
+        float inverse_mass = held ? 0 : 1 / solver_mass(solver, i);
         solver->points[i] = quad_of(vec3_sub(state->points[source], solver->centre), inverse_mass);
         solver->velocities[i] = quad_of(vec3_sub(state->velocities[source], solver->drift), 0);
         solver->depths[i] = state->depths[source];
@@ -69,7 +72,7 @@ static void save_state(const Solver *solver, ClothState *state)
     Vec3 centre = vec3_add_scaled(solver->centre, solver->drift, solver->frame->seconds);
     for (size_t i = 0; i < solver->count; i++) {
         int32_t source = solver->model->order[i];
-        bool held = solver->materials[i].pin >= 1;
+        bool held = solver->points[i][3] == 0;
         state->points[source] = held ? solver->frame->targets[source] : vec3_add(quad_vec3(solver->points[i]), centre);
         state->velocities[source] = vec3_add(quad_vec3(solver->velocities[i]), solver->drift);
         state->depths[source] = solver->depths[i];
@@ -122,10 +125,13 @@ static void sweep_branch(void *context, PlushChunk chunk)
     SIMD_CALL(cloth_relax)(sweep->solver, sweep->first_zone + chunk.begin, progress_after(sweep->solver, sweep->step));
 }
 
-static void take_steps(const Solver *solver)
+static void take_steps(Solver *solver)
 {
+    float memory = STRAIN_MEMORY * sqrtf(solver->model->size);
     size_t leaves = solver->model->zones.leaf_count;
     for (int step = 0; step <= solver->steps; step++) {
+        bool first = solver->substep == 0 && step == 0; // Nothing is remembered from the last frame.
+        solver->forgetting = first ? 1 : solver->step_seconds / (solver->step_seconds + memory);
         plush_parallel(leaves, 1, sweep_leaf, &(Sweep){solver, step, leaves});
         for (size_t zones = leaves / 2; zones > 0 && step < solver->steps; zones /= 2)
             plush_parallel(zones, 1, sweep_branch, &(Sweep){solver, step, zones});

@@ -5,7 +5,7 @@
 
 static const float SHALLOWEST = 0.1F; // The sine of a crossing's angle, below which it weighs no more.
 static const float ALIGNED = 0.7F;    // The cosine between directions that agree.
-static const float PULL_SPEED = 1;    // Against the parting speed.
+static const float PULL_SPEED = 2;    // Against the parting speed.
 
 // Where the inner of two layers lies on a collider and faces away from it, the side on which the first belongs.
 static bool layer_side(const Solver *solver, int32_t first, int32_t second, Vec3 *side)
