@@ -62,4 +62,4 @@ nodes:
 # A template opens some of its inner nodes to us. A shot can override this again.
 overrides:
   fx/cloth/solve:
-    set: {preset: wool}
+    set: {preset: wool, bend: 0.00015}

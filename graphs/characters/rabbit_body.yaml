@@ -175,11 +175,11 @@ nodes:
       local off_arm = length(vec(on_arm.y, on_arm.z)) - 0.25 * on_arm.x
       shoulder = smoothstep(0, 0.07, on_arm.x) * smoothstep(0.06, 0.035, off_arm)
       elbow = smoothstep(0.08, 0.14, on_arm.x) * shoulder
-      hip = smoothstep(0.29, 0.15, y) * smoothstep(0, fit(y, 0.12, 0.2, 0.02, 0.08), x) * smoothstep(-0.13, -0.07, P.z)
+      hip = smoothstep(0.3, 0.13, y) * smoothstep(0, fit(y, 0.13, 0.22, 0.01, 0.1), x) * smoothstep(-0.13, -0.07, P.z)
       knee = smoothstep(0.165, 0.095, y) * hip
       ankle = smoothstep(0.09, 0.035, y - 0.6 * max(P.z, 0)) * knee
       spine = smoothstep(0.24, 0.36, y)
-      neck = smoothstep(0.485, 0.535, y)
+      neck = smoothstep(0.475, 0.535, y)
   parts: {type: split, in: weights, parts: "/rabbit/skin/*"}
 
   # What the cloth rests on: the body, swollen by the fur that it presses down.

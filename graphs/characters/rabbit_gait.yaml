@@ -21,8 +21,8 @@ nodes:
       speed: $speed
       glance: $glance
       # Degrees through one stride, which begins in mid-air with this leg ahead.
-      hips: {keys: {0: -98, 0.25: -15, 0.5: 56, 0.75: -20, 1: -98}, interp: smooth, cycle: true}
-      knees: {keys: {0: 8, 0.25: 25, 0.5: 15, 0.75: 85, 1: 8}, interp: smooth, cycle: true}
+      hips: {keys: {0: -90, 0.25: -15, 0.5: 56, 0.75: -20, 1: -90}, interp: smooth, cycle: true}
+      knees: {keys: {0: 2, 0.25: 25, 0.5: 15, 0.75: 85, 1: 2}, interp: smooth, cycle: true}
       ankles: {keys: {0: 30, 0.25: -20, 0.5: 35, 0.75: 25, 1: 30}, interp: smooth, cycle: true}
     code: |
       local X, Y, Z = vec(1, 0, 0), vec(0, 1, 0), vec(0, 0, 1)
@@ -38,7 +38,7 @@ nodes:
       P.x = P.x * side
       bend(ankle, {0.09, 0.045, -0.01}, X, ankles(phase))
       bend(knee, {0.085, 0.13, 0.015}, X, knees(phase))
-      bend(hip, {0.065, 0.22, 0}, X, hips(phase))
+      bend(hip, {0.065, 0.21, 0.015}, X, hips(phase))
       bend(elbow, {0.165, 0.407, 0}, {0.26, 0.97, 0}, -28 + 22 * swing(phase))
       bend(shoulder, {0.085, 0.43, 0}, Z, -12 + 22 * swing(phase) ^ 2 - 4 * swing(phase))
       bend(shoulder, {0.085, 0.43, 0}, Y, 10 + 38 * swing(phase))
@@ -46,7 +46,7 @@ nodes:
       bend(smoothstep(0, 0.4, ear), {0.045, 0.76, -0.025}, X, -28 + 8 * swing(2 * stride - 0.25))
       P.x = P.x * side
 
-      P.y = P.y - 0.012 * effort * neck -- It tucks its head in.
+      P.y = P.y - 0.008 * effort * neck -- It tucks its head in.
       bend(neck, {0, 0.52, 0}, Z, -0.15 * glance)
       bend(neck, {0, 0.52, 0}, Y, glance - 10 * swing(stride))
       bend(neck, {0, 0.52, 0}, X, -19)

@@ -7,7 +7,7 @@ params:
 
 nodes:
   lawn: {type: grid, size: [$size, $size], rows: 2, columns: 2}
-  spots: {type: scatter, in: lawn, count: $tufts, seed: 5}
+  spots: {type: scatter, in: lawn, count: $tufts, seed: 2}
 
   plants:
     type: wrangle
