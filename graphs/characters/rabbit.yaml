@@ -3,7 +3,7 @@
 #
 #   plush run graphs/characters/rabbit.yaml --set hairs=50000 --set wind=4,0,0
 plush: 1
-frames: 1-31
+frames: 1-25
 
 params:
   hairs: {type: int, default: 280000, min: 0, doc: How many hairs to grow.}
@@ -62,4 +62,4 @@ nodes:
 # A template opens some of its inner nodes to us. A shot can override this again.
 overrides:
   fx/cloth/solve:
-    set: {preset: wool, bend: 0.00015}
+    set: {preset: wool}

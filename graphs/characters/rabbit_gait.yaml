@@ -21,12 +21,12 @@ nodes:
       speed: $speed
       glance: $glance
       # Degrees through one stride, which begins in mid-air with this leg ahead.
-      hips: {keys: {0: -90, 0.25: -15, 0.5: 56, 0.75: -20, 1: -90}, interp: smooth, cycle: true}
+      hips: {keys: {0: -90, 0.25: -15, 0.5: 56, 0.75: -35, 1: -90}, interp: smooth, cycle: true}
       knees: {keys: {0: 2, 0.25: 25, 0.5: 15, 0.75: 85, 1: 2}, interp: smooth, cycle: true}
-      ankles: {keys: {0: 30, 0.25: -20, 0.5: 35, 0.75: 25, 1: 30}, interp: smooth, cycle: true}
+      ankles: {keys: {0: 30, 0.25: -20, 0.5: 35, 0.75: 5, 1: 30}, interp: smooth, cycle: true}
     code: |
       local X, Y, Z = vec(1, 0, 0), vec(0, 1, 0), vec(0, 0, 1)
-      local effort, stride = smoothstep(0, 0.5, time), 2 * time
+      local effort, stride = smoothstep(0, 0.5, time), 1.5 * time
       local function bend(weight, joint, axis, degrees)
         P = rotate(P - joint, axis, weight * effort * degrees) + joint
       end
@@ -53,6 +53,6 @@ nodes:
       bend(spine, {0, 0.3, 0}, Y, 10 * swing(stride))
       bend(1, {0, 0.22, 0}, X, 17)
       local travelled = speed * (clamp(time, 0, 0.5) ^ 2 + max(time - 0.5, 0))
-      P = P + {0, effort * 0.036 * (1 + swing(2 * stride)), travelled}
+      P = P + {0, effort * (0.04 + 0.028 * swing(2 * stride)), travelled}
 
 outputs: {out: pose}

@@ -5,7 +5,7 @@ extends: ../characters/rabbit.yaml
 
 params:
   glance: -44
-  wind: [0, 0.5, -1.5]
+  wind: [0, 0, -1]
 
 nodes:
   meadow: {type: meadow}
