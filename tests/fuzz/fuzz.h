@@ -3,7 +3,7 @@
 
 #include "base/files.h"
 #include "formats/format.h"
-#include "value/validate.h"
+#include "value/sealed.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,11 +24,11 @@ static inline int fuzz_geometry(const char *name, const uint8_t *bytes, size_t s
     for (size_t i = 0; read && i < (source.varies ? COUNT_OF(frames) : 1); i++) {
         PlushValue value = {0};
         read = format_read(&io, &source, frames[i], &value);
-        for (size_t k = 0; read && k < value.part_count; k++) // A transform may fairly overflow an attribute.
-            if (!part_validate(&value.parts[k], &error) && !strstr(error.message, "finite")) {
-                fprintf(stderr, "what was read is not sound: %s\n", error.message);
-                abort();
-            }
+        // A transform may fairly overflow an attribute, which the engine then reports.
+        if (read && !sealed_create(arena, &value, &error) && !strstr(error.message, "infinite")) {
+            fprintf(stderr, "what was read is not sound: %s\n", error.message);
+            abort();
+        }
     }
     plush_arena_destroy(arena);
     return 0;

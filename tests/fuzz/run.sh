@@ -12,11 +12,12 @@ fi
 convert() {
     local from=$1 to=$2
     if [[ $to == *.usdz ]]; then
-        python3 -c 'import sys, zipfile; zipfile.ZipFile(sys.argv[2], "w").write(sys.argv[1], "input.usd")' "$from" "$to"
+        python3 -c 'import sys, zipfile as z; z.ZipFile(sys.argv[2], "w").write(sys.argv[1], "input.usd")' "$from" "$to"
     elif [[ $to == *.usdc ]] && command -v usdcat >/dev/null; then
         usdcat "$from" -o "$to"
     else
-        printf 'plush: 1\nnodes:\n  a: {type: read, file: "%s"}\n  b: {type: write, in: a, file: "%s"}\n' "$from" "$to" >seed.yaml
+        printf 'plush: 1\nnodes: {a: {type: read, file: "%s"}, b: {type: write, in: a, file: "%s"}}\n' \
+            "$from" "$to" >seed.yaml
         "$BUILD/plush" run seed.yaml --quiet --out .
     fi
 }

@@ -236,6 +236,8 @@ ObjFile obj_parse(FormatIo *io, const char *path)
 {
     Parser parser = {io, path_brief(io->arena, path), .line = 1, .material = "", .highest = {-1, -1, -1}};
     parser.at = format_text(io->arena, format_open_file(io, path), parser.name);
+    if (!*parser.at)
+        guard_raise("%s is empty: its export may have failed", parser.name);
     enter_object(&parser, format_part_name(io->arena, path));
     while (*parser.at) {
         if (more(&parser))

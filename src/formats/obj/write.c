@@ -140,6 +140,7 @@ void obj_add(FormatIo *io, Target *target, const PlushValue *value, double frame
 {
     (void)frame;
     Printer printer = {format_create_file(io, target->options.path), {io->arena}};
+    text_print(&printer.text, "# Metres, Y up.\n");
     for (size_t i = 0; i < value->part_count; i++) {
         if (value->parts[i].kind == PLUSH_TETS)
             guard_raise("%s is made of tets, which OBJ cannot hold: write USD", value->parts[i].name);

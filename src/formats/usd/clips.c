@@ -6,7 +6,10 @@
 
 #include <stdlib.h>
 
-enum { MOST_TEMPLATE_CLIPS = 1000000 };
+enum {
+    MOST_TEMPLATE_CLIPS = 1000000,
+    MOST_KEPT_CLIPS = 16, // So few are long ones, and are opened once for all frames.
+};
 
 // A time of the declaring layer, and a clip's number or a time within the clips.
 typedef struct {
@@ -139,6 +142,8 @@ static const UsdClips *read_set(UsdLayers *layers, const Declaration *set, size_
         if (!(clips->active.items[i].to >= 0 && clips->active.items[i].to < (double)clips->assets.count))
             guard_raise("%s: the clips '%s' make number %g active, and there are %zu", clips->from->name, set->name,
                         clips->active.items[i].to, clips->assets.count);
+    for (size_t i = 0; clips->assets.count <= MOST_KEPT_CLIPS && i < clips->assets.count; i++)
+        usd_layer_open(layers, clips->from, clips->assets.items[i]); // One that is missing matters only when active.
     size_t from = 0;
     const char *manifest = usd_text(entry(set, "manifestAssetPath", &from), "");
     if (*manifest)

@@ -132,6 +132,12 @@ PlushPart usd_instancer_read(UsdMoment *moment, const UsdCopied *copied)
 {
     PlushArena *arena = moment->arena;
     UsdShape shape = usd_shape_read(moment, copied->prim, NULL);
+    Transform space, back = TRANSFORM_IDENTITY;
+    if (!isnan(moment->time) && usd_skin(moment, copied->prim, &shape.part, &space)) {
+        space = usd_world_transform(moment, copied->prim);
+        transform_invert(&space, &back);
+        space_unplace(arena, &shape.part, &back);
+    }
     Transforms places = {&TRANSFORM_IDENTITY, 1};
     const UsdPrim *outermost = NULL;
     for (const UsdCopied *level = copied; level; level = level->outer) {

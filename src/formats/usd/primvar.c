@@ -4,6 +4,8 @@
 #include "formats/usd/shape.h"
 #include "value/part.h"
 
+enum { MOST_PRIMVARS = 1000 }; // With subsets, each of which takes a flag on every face.
+
 static const char *interpolation_of(PlushArena *arena, const UsdPrim *holder, const char *property)
 {
     const char *usual = string_starts(property, "primvars:") ? "constant" : "vertex";
@@ -52,6 +54,10 @@ UsdPrimvars usd_primvars_of(UsdMoment *moment, const UsdPrim *prim)
             add_primvar(moment, &list, &taken,
                         (UsdPrimvar){prim->children.items[i], "indices", prim->children.items[i]->name});
     add_st(moment, &list, &taken);
+    if (list.count > MOST_PRIMVARS)
+        format_warn(moment->clips.io, "%s: only the first %d of its %zu primvars and subsets are read", prim->path,
+                    MOST_PRIMVARS, list.count);
+    list.count = min_size(list.count, MOST_PRIMVARS);
     return list;
 }
 

@@ -42,7 +42,7 @@ static void list_items(UsdMoment *moment, Scene *scene, const UsdPrim *prim, con
         return;
     purpose = usd_get_token(moment, prim, "purpose", purpose);
     if (usd_shape_kind(prim->type) || prim->fault || refusal_of(arena, scene->stage, prim) || usd_is_instancer(prim))
-        LIST_PUSH(arena, &scene->items, (Item){prim, .purpose = purpose});
+        LIST_PUSH(arena, &scene->items, (Item){prim, .purpose = string_copy(arena, purpose)});
     for (size_t i = 0; prim->defined && !usd_is_instancer(prim) && i < prim->children.count; i++)
         list_items(moment, scene, prim->children.items[i], purpose);
 }
@@ -72,8 +72,29 @@ static bool has_purpose(FormatIo *io, const char *purposes, const char *purpose)
     return wanted[0];
 }
 
-static void choose_items(FormatIo *io, const Source *source, Scene *scene)
+static const char *purpose_of_copies(UsdMoment *moment, const UsdCopied *copied, const char *otherwise)
 {
+    for (; copied; copied = copied->outer)
+        for (const UsdPrim *prim = copied->prim; prim != copied->root->parent; prim = prim->parent)
+            if (usd_has(moment, prim, "purpose"))
+                return usd_get_token(moment, prim, "purpose", otherwise);
+    return otherwise;
+}
+
+static void add_copies(UsdMoment *moment, const Source *source, Scene *scene, Item instancer)
+{
+    FormatIo *io = moment->clips.io;
+    UsdCopiedList parts = usd_instancer_parts(io->arena, scene->stage, instancer.prim);
+    for (size_t i = 0; i < parts.count; i++) {
+        const char *purpose = string_copy(io->arena, purpose_of_copies(moment, &parts.items[i], instancer.purpose));
+        if (has_purpose(io, source->options.purposes, purpose))
+            LIST_PUSH(io->arena, &scene->items, (Item){instancer.prim, &parts.items[i], purpose});
+    }
+}
+
+static void choose_items(UsdMoment *moment, const Source *source, Scene *scene)
+{
+    FormatIo *io = moment->clips.io;
     Scene all = *scene;
     const char **names = PLUSH_NEW_RAW(io->arena, const char *, all.items.count);
     for (size_t i = 0; i < all.items.count; i++) {
@@ -94,17 +115,15 @@ static void choose_items(FormatIo *io, const Source *source, Scene *scene)
             guard_raise("%s", refusal);
         if (usd_shape_kind(item.prim->type) && item.prim->defined)
             LIST_PUSH(io->arena, &scene->items, item);
-        if (!usd_is_instancer(item.prim))
-            continue;
-        UsdCopiedList parts = usd_instancer_parts(io->arena, scene->stage, item.prim);
-        for (size_t k = 0; k < parts.count; k++)
-            LIST_PUSH(io->arena, &scene->items, (Item){item.prim, &parts.items[k], item.purpose});
+        if (usd_is_instancer(item.prim))
+            add_copies(moment, source, scene, item);
     }
 }
 
-static bool is_hidden(UsdMoment *moment, const UsdPrim *prim)
+// Whether it, or any prim from there up to `stop`, is invisible.
+static bool is_hidden(UsdMoment *moment, const UsdPrim *prim, const UsdPrim *stop)
 {
-    for (; prim->parent; prim = prim->parent)
+    for (; prim != stop; prim = prim->parent)
         if (string_equal(usd_get_token(moment, prim, "visibility", ""), "invisible"))
             return true;
     return false;
@@ -119,7 +138,10 @@ static PlushPart read_item(UsdMoment *moment, const Item *item, const UsdShape *
         item->copied ? usd_instancer_read(moment, item->copied) : usd_shape_place(moment, item->prim, shape);
     if (!string_equal(item->purpose, "default"))
         plush_part_set_text(moment->arena, &part, "purpose", PLUSH_ON_PART, &item->purpose);
-    if (is_hidden(moment, item->prim))
+    bool hidden = is_hidden(moment, item->prim, &moment->stage->root);
+    for (const UsdCopied *copied = item->copied; copied; copied = copied->outer)
+        hidden |= is_hidden(moment, copied->prim, copied->root->parent);
+    if (hidden)
         *(uint8_t *)plush_part_new_attribute(moment->arena, &part, "hidden", PLUSH_ON_PART, PLUSH_TYPE_BOOL) = 1;
     return part;
 }
@@ -149,7 +171,7 @@ void usd_open(FormatIo *io, Source *source)
     moment.arena = plush_arena_create(io->arena);
     moment.kept = moment.keeping = &scene->kept;
     list_items(&moment, scene, &stage->root, "default");
-    choose_items(io, source, scene);
+    choose_items(&moment, source, scene);
     for (size_t i = 0; i < scene->items.count; i++) {
         plush_poll();
         survey_item(&moment, &scene->items.items[i]);

@@ -59,6 +59,7 @@ static void obj_faults_are_located(void **state)
     assert_contains(refusal("a.obj", POINTS "v 1 2"), "cut short");
     assert_contains(refusal("a.obj", POINTS "cstype bspline"), "free-form");
     assert_contains(refusal("a.obj", "<html>"), "not an OBJ");
+    assert_contains(refusal("a.obj", ""), "a.obj is empty");
     assert_contains(refusal("a.stl", ""), ".obj");
 }
 

@@ -140,6 +140,22 @@ static void instancers_nest_and_hide(void **state)
     assert_point(value, "/a/instances/b/instances/m", 3, 12, 4, 0);
 }
 
+static void prototypes_are_skinned_and_have_purposes(void **state)
+{
+    (void)state;
+    put("a.usda", "",
+        "def PointInstancer 'a' {rel prototypes = <r>\nint[] protoIndices = [0]\npoint3f[] positions = [(10, 0, 0)]\n"
+        "def SkelRoot 'r' {rel skel:skeleton = <s>\ndef Cube 'stand_in' {uniform token purpose = 'proxy'}\n"
+        "def Skeleton 's' {uniform token[] joints = ['a']\n"
+        "uniform matrix4d[] bindTransforms = [((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))]\n"
+        "uniform matrix4d[] restTransforms = [((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 3, 0, 1))]}\n"
+        "def Mesh 'm' {" TRIANGLE "int[] primvars:skel:jointIndices = [0]\n"
+        "float[] primvars:skel:jointWeights = [1]}}}");
+    const PlushValue *value = test_read_with((ReadOptions){"a.usda", .purposes = "default"}, 1);
+    assert_int_equal(value->part_count, 1);
+    assert_point(value, "/a/instances/r/m", 0, 11, 3, 0);
+}
+
 static void cubic_curves_keep_their_basis_and_spread_their_widths(void **state)
 {
     (void)state;
@@ -232,6 +248,7 @@ int main(void)
         TEST(purposes_and_visibility_filter_on_request),
         TEST(solids_face_outwards_and_have_their_volumes),
         TEST(instancers_nest_and_hide),
+        TEST(prototypes_are_skinned_and_have_purposes),
         TEST(cubic_curves_keep_their_basis_and_spread_their_widths),
         TEST(subsets_follow_the_faces_that_are_kept),
         TEST(only_what_is_asked_for_is_decoded),
