@@ -26,4 +26,8 @@ with scratch() as work:
         figure(f"a million points of {extension}, CPU", large, "s")
         target(f"ten times the points of {extension}", large / small, "times", most=12)
     for frames in (2, 200):
-        figure(f"one frame of a usdc of {frames}, with the file's digest, CPU", seconds_to_read(work, "shot.usdc", 200, frames), "s")
+        figure(
+            f"one frame of a usdc of {frames}, with the file's digest, CPU",
+            seconds_to_read(work, "shot.usdc", 200, frames),
+            "s",
+        )

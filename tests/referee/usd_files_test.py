@@ -11,10 +11,15 @@ from usd_oracle import UsdCase, snapshot
 import numpy as np
 from pxr import Usd, UsdGeom
 
-ENTRY_LAYERS = ["teapot/Teapot.usd", "sublayers/SublayeredInternalReferenceTest.usda", "clips_splash/result.usda",
-                "clips_multi/root.usda", "flowerpot/FlowerPot.usda",
-                "transform/schemaTests/usdGeom/transforms/complex_transform.usda",
-                "upAxis_Z/foundation/stage_configuration/upAxis/upAxis_Z.usda"]
+ENTRY_LAYERS = [
+    "teapot/Teapot.usd",
+    "sublayers/SublayeredInternalReferenceTest.usda",
+    "clips_splash/result.usda",
+    "clips_multi/root.usda",
+    "flowerpot/FlowerPot.usda",
+    "transform/schemaTests/usdGeom/transforms/complex_transform.usda",
+    "upAxis_Z/foundation/stage_configuration/upAxis/upAxis_Z.usda",
+]
 TOO_OLD = "Particles_Splash.101.usd"
 SHIFT = 0.25
 
@@ -50,10 +55,14 @@ class PublicStages(UsdCase):
     def check_writing(self, path, name):
         stage = Usd.Stage.Open(str(path))
         first = round(stage.GetStartTimeCode() / ticks_a_frame(stage))
-        self.run_graph(frames=[first, first + 4], nodes={
-            "read": {"type": "read", "file": str(path)} | options_for(stage),
-            "move": {"type": "transform", "in": "read", "translate": [SHIFT] * 3},
-            "write": {"type": "write", "in": "move", "file": name, "over": str(path)}})
+        self.run_graph(
+            frames=[first, first + 4],
+            nodes={
+                "read": {"type": "read", "file": str(path)} | options_for(stage),
+                "move": {"type": "transform", "in": "read", "translate": [SHIFT] * 3},
+                "write": {"type": "write", "in": "move", "file": name, "over": str(path)},
+            },
+        )
         result = self.open_result(name)
         for ask in (UsdGeom.GetStageUpAxis, UsdGeom.GetStageMetersPerUnit, Usd.Stage.GetTimeCodesPerSecond):
             self.assertEqual(ask(result), ask(stage))
@@ -98,12 +107,16 @@ class PublicStages(UsdCase):
         if not checker:
             self.skipTest("usdchecker is not installed")
         path = self.shared("data/shots/run.usdc")
-        self.run_graph(frames="30-32", nodes={
-            "read": {"type": "read", "file": str(path), "prims": "/char/fur /char/body/skin"},
-            "ball": {"type": "sphere"},
-            "both": {"type": "merge", "in": ["read", "ball"]},
-            "move": {"type": "transform", "in": "both", "translate": ["$frame", 0, 0]},
-            "write": {"type": "write", "in": "move", "file": "result.usda", "over": str(path), "dense": 1000}})
+        self.run_graph(
+            frames="30-32",
+            nodes={
+                "read": {"type": "read", "file": str(path), "prims": "/char/fur /char/body/skin"},
+                "ball": {"type": "sphere"},
+                "both": {"type": "merge", "in": ["read", "ball"]},
+                "move": {"type": "transform", "in": "both", "translate": ["$frame", 0, 0]},
+                "write": {"type": "write", "in": "move", "file": "result.usda", "over": str(path), "dense": 1000},
+            },
+        )
         done = subprocess.run([checker, self.folder / "out/result.usda"], capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         self.assertEqual(len(list((self.folder / "out/result.clips").glob("*.usdc"))), 3)

@@ -114,20 +114,25 @@ def shape_of(prim: Usd.Prim, time: float, world: np.ndarray | None = None) -> Sh
 def instances_of(prim: Usd.Prim, time: float) -> dict[str, Shape]:
     instancer, stage, shapes = UsdGeom.PointInstancer(prim), prim.GetStage(), {}
     places = instancer.ComputeInstanceTransformsAtTime(time, time)
-    indices = array(prim, "protoIndices", time)[np.array(instancer.ComputeMaskAtTime(time), bool) if
-                                                instancer.ComputeMaskAtTime(time) else slice(None)]
+    indices = array(prim, "protoIndices", time)[
+        np.array(instancer.ComputeMaskAtTime(time), bool) if instancer.ComputeMaskAtTime(time) else slice(None)
+    ]
     for index, path in enumerate(instancer.GetPrototypesRel().GetTargets()):
         root = stage.GetPrimAtPath(path)
         for member in Usd.PrimRange(root, Usd.TraverseInstanceProxies(Usd.PrimIsActive)):
             if not member.IsA(UsdGeom.PointBased):
                 continue
             within = world_of(member, time) @ np.linalg.inv(world_of(root, time))
-            copies = [shape_of(member, time, within @ np.array(places[int(i)]) @ world_of(prim, time))
-                      for i in np.flatnonzero(indices == index)]
+            copies = [
+                shape_of(member, time, within @ np.array(places[int(i)]) @ world_of(prim, time))
+                for i in np.flatnonzero(indices == index)
+            ]
             name = f"{prim.GetPath()}/instances/{member.GetPath().MakeRelativePath(path.GetParentPath())}"
-            shapes[name] = Shape(np.concatenate([copy.points for copy in copies]),
-                                 np.concatenate([copy.counts for copy in copies]),
-                                 np.concatenate([copy.corners + i * len(copy.points) for i, copy in enumerate(copies)]))
+            shapes[name] = Shape(
+                np.concatenate([copy.points for copy in copies]),
+                np.concatenate([copy.counts for copy in copies]),
+                np.concatenate([copy.corners + i * len(copy.points) for i, copy in enumerate(copies)]),
+            )
     return shapes
 
 
@@ -182,7 +187,9 @@ class UsdCase(unittest.TestCase):
         self.run_graph(nodes=nodes)
         return [snapshot(self.open_result(f"flat{i}.usdc"), 1) for i in range(len(frames))]
 
-    def assert_same(self, ours: dict[str, Shape], theirs: dict[str, Shape], shift: float = 0, solids: bool = False) -> None:
+    def assert_same(
+        self, ours: dict[str, Shape], theirs: dict[str, Shape], shift: float = 0, solids: bool = False
+    ) -> None:
         """With `solids`, we may have more: the meshes of cubes, spheres and the like."""
         self.assertEqual(sorted(ours.keys() & theirs.keys() if solids else ours), sorted(theirs))
         for path, expected in theirs.items():
@@ -195,5 +202,10 @@ class UsdCase(unittest.TestCase):
                 if items.dtype.kind in "US":
                     np.testing.assert_array_equal(actual.primvars[name], items, f"{path} {name}")
                 elif name != "normals" or not shift:
-                    np.testing.assert_allclose(actual.primvars[name].ravel(), items.ravel().astype(float), rtol=1e-5,
-                                               atol=1e-5, err_msg=f"{path} {name}")
+                    np.testing.assert_allclose(
+                        actual.primvars[name].ravel(),
+                        items.ravel().astype(float),
+                        rtol=1e-5,
+                        atol=1e-5,
+                        err_msg=f"{path} {name}",
+                    )

@@ -68,7 +68,9 @@ class Composition:
         if kind in ("referenceList", "payloadList"):
             make = Sdf.Reference if kind == "referenceList" else Sdf.Payload
             if stacks and (not item or rng.random() < 0.7):
-                item = make(self.asset(rng.choice(stacks)), rng.choice(["", f"/{rng.choice(ROOTS)}", "/C/x"]), some_offset(rng))
+                item = make(
+                    self.asset(rng.choice(stacks)), rng.choice(["", f"/{rng.choice(ROOTS)}", "/C/x"]), some_offset(rng)
+                )
             elif item:
                 item = make("", item + rng.choice(["", "", "/x"]), some_offset(rng))
         if item:
@@ -122,10 +124,12 @@ def make_clips(rng, folder):
         clips.SetClipTemplateStride(3)
     else:
         clips.SetClipAssetPaths([f"./clip.{3 * i:03}.usdc" for i in range(count)])
-        clips.SetClipActive([(time, rng.randrange(count) if time else 0) for time in [0] + rng.sample(range(1, 10), count)])
+        clips.SetClipActive(
+            [(time, rng.randrange(count) if time else 0) for time in [0] + rng.sample(range(1, 10), count)]
+        )
         if rng.random() < 0.7:
             knots = sorted(rng.sample(range(11), 3))
-            clips.SetClipTimes([(time, rng.randrange(12)) for time in sorted(knots + knots[1:rng.randint(1, 2)])])
+            clips.SetClipTimes([(time, rng.randrange(12)) for time in sorted(knots + knots[1 : rng.randint(1, 2)])])
     stage.GetRootLayer().Save()
     root = new_layer(folder / rng.choice(["root.usda", "root.usdc"]))
     Sdf.PrimSpec(root, "B", Sdf.SpecifierDef).referenceList.Add(Sdf.Reference("./asset.usda", "/A", some_offset(rng)))
@@ -145,10 +149,16 @@ def add_ops(rng, prim):
     def vector():
         return Gf.Vec3f(*(rng.choice([-1, 1, 1]) * rng.uniform(0.5, 2) for _ in range(3)))
 
-    values = {"Translate": vector, "Scale": vector, "Transform": lambda: some_matrix(rng),
-              "Orient": lambda: Gf.Quatf(some_turn(rng).GetQuat())}
+    values = {
+        "Translate": vector,
+        "Scale": vector,
+        "Transform": lambda: some_matrix(rng),
+        "Orient": lambda: Gf.Quatf(some_turn(rng).GetQuat()),
+    }
     values |= {f"Rotate{axes}": lambda: vector() * 60 for axes in ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")}
-    values |= {f"{verb}{axis}": lambda: rng.uniform(0.5, 3) for verb in ("Rotate", "Translate", "Scale") for axis in "XYZ"}
+    values |= {
+        f"{verb}{axis}": lambda: rng.uniform(0.5, 3) for verb in ("Rotate", "Translate", "Scale") for axis in "XYZ"
+    }
     for kind in rng.sample(sorted(values), 3):
         op = getattr(prim, f"Add{kind}Op")(opSuffix="own")
         for time in rng.choice([[Usd.TimeCode.Default()], [0, 10]]):
@@ -221,7 +231,9 @@ def make_skinning(rng, folder):
     animation.CreateJointsAttr(moved)
     for time in (0, 10):
         animation.SetTransforms(Vt.Matrix4dArray([some_matrix(rng) for _ in moved]), time)
-    UsdSkel.BindingAPI.Apply(rng.choice([root, skeleton]).GetPrim()).CreateAnimationSourceRel().AddTarget("/A/animation")
+    UsdSkel.BindingAPI.Apply(rng.choice([root, skeleton]).GetPrim()).CreateAnimationSourceRel().AddTarget(
+        "/A/animation"
+    )
 
     mesh = add_mesh(rng, stage, "/A/mesh")
     add_ops(rng, mesh)
@@ -261,10 +273,14 @@ class RandomStages(UsdCase):
 
     def write_back(self, stage, name):
         path = stage.GetRootLayer().identifier
-        self.run_graph(frames="3-4", nodes={
-            "read": {"type": "read", "file": path},
-            "move": {"type": "transform", "in": "read", "translate": [0.5] * 3},
-            "write": {"type": "write", "in": "move", "file": name, "over": path}})
+        self.run_graph(
+            frames="3-4",
+            nodes={
+                "read": {"type": "read", "file": path},
+                "move": {"type": "transform", "in": "read", "translate": [0.5] * 3},
+                "write": {"type": "write", "in": "move", "file": name, "over": path},
+            },
+        )
         self.assert_same(snapshot(self.open_result(name), 4), snapshot(stage, 4), 0.5)
 
     def tearDown(self):

@@ -54,13 +54,17 @@ def save_for_studio(folder, frames):
         if mesh := UsdGeom.Mesh(prim):
             make_left_handed(mesh)
         else:
-            UsdGeom.Curves(prim).GetWidthsAttr().Set([100 * width for width in UsdGeom.Curves(prim).GetWidthsAttr().Get()])
+            UsdGeom.Curves(prim).GetWidthsAttr().Set(
+                [100 * width for width in UsdGeom.Curves(prim).GetWidthsAttr().Get()]
+            )
     layer.timeCodesPerSecond = layer.framesPerSecond = FPS
     layer.startTimeCode, layer.endTimeCode = FIRST, frames[-1] - 1 + FIRST
     UsdGeom.SetStageUpAxis(stage, "Z")
     UsdGeom.SetStageMetersPerUnit(stage, 0.01)
     layer.Export(str(folder / "animation.usdc"))
-    (folder / "shot.usda").write_text('#usda 1.0\n(upAxis = "Z"; metersPerUnit = 0.01; subLayers = [@animation.usdc@])\n')
+    (folder / "shot.usda").write_text(
+        '#usda 1.0\n(upAxis = "Z"; metersPerUnit = 0.01; subLayers = [@animation.usdc@])\n'
+    )
     return folder / "shot.usda"
 
 
@@ -89,13 +93,19 @@ def bring_back(result, path, frames):
 class Studio(UsdCase):
     def test_it_reads_as_the_walk_and_is_written_back_in_place(self):
         shot = save_for_studio(self.folder, range(1, 7))
-        self.run_graph(frames={"of": "read"}, nodes={
-            "read": {"type": "read", "file": str(shot), "prims": "/char/body"},
-            "flat": {"type": "write", "in": "read", "file": "flat.usdc"},
-            "move": {"type": "transform", "in": "read", "translate": [1, 1, 1]},
-            "over": {"type": "write", "in": "move", "file": "over.usda", "over": str(shot)}})
+        self.run_graph(
+            frames={"of": "read"},
+            nodes={
+                "read": {"type": "read", "file": str(shot), "prims": "/char/body"},
+                "flat": {"type": "write", "in": "read", "file": "flat.usdc"},
+                "move": {"type": "transform", "in": "read", "translate": [1, 1, 1]},
+                "over": {"type": "write", "in": "move", "file": "over.usda", "over": str(shot)},
+            },
+        )
         walk, flat, over = Usd.Stage.Open(str(SHOTS / "walk.usdc")), *map(self.open_result, ("flat.usdc", "over.usda"))
-        self.assertEqual((flat.GetStartTimeCode(), flat.GetEndTimeCode(), flat.GetTimeCodesPerSecond()), (1001, 1006, 25))
+        self.assertEqual(
+            (flat.GetStartTimeCode(), flat.GetEndTimeCode(), flat.GetTimeCodesPerSecond()), (1001, 1006, 25)
+        )
         for stage in (walk, over):
             stage.SetPopulationMask(Usd.StagePopulationMask(["/char/body"]))
         self.assert_same(snapshot(flat, FIRST + 4), snapshot(walk, 5))
