@@ -132,7 +132,9 @@ def make_clips(rng, folder):
             clips.SetClipTimes([(time, rng.randrange(12)) for time in sorted(knots + knots[1 : rng.randint(1, 2)])])
     stage.GetRootLayer().Save()
     root = new_layer(folder / rng.choice(["root.usda", "root.usdc"]))
-    Sdf.PrimSpec(root, "B", Sdf.SpecifierDef).referenceList.Add(Sdf.Reference("./asset.usda", "/A", some_offset(rng)))
+    # No clip may start before time 0, where OpenUSD can bracket a sample that it does not list.
+    offset = Sdf.LayerOffset(rng.choice([0, 0, 2, 1]), rng.choice([1, 1, 2, 0.5]))
+    Sdf.PrimSpec(root, "B", Sdf.SpecifierDef).referenceList.Add(Sdf.Reference("./asset.usda", "/A", offset))
     root.Save()
     return root.identifier
 
@@ -146,8 +148,10 @@ def some_matrix(rng):
 
 
 def add_ops(rng, prim):
+    signs = [rng.choice([-1, 1, 1]) for _ in range(3)]  # A scale that changed sign would pass through flat.
+
     def vector():
-        return Gf.Vec3f(*(rng.choice([-1, 1, 1]) * rng.uniform(0.5, 2) for _ in range(3)))
+        return Gf.Vec3f(*(sign * rng.uniform(0.5, 2) for sign in signs))
 
     values = {
         "Translate": vector,

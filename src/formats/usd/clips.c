@@ -250,6 +250,7 @@ static Clip clip_at(UsdMoment *moment, const UsdOpinion *opinion, const char *na
 // The stretch of the time mapping that holds `time`, from one knot to the next. Beyond the ends, time stands still.
 typedef struct {
     double first, last, slope, offset;
+    bool jumps; // It ends at two knots of one time.
 } Stretch;
 
 static Stretch stretch_at(const UsdOpinion *opinion, double time)
@@ -258,13 +259,14 @@ static Stretch stretch_at(const UsdOpinion *opinion, double time)
     if (!times->count) // OpenUSD then gives the clips the stage's time, whatever offsets lie between.
         return (Stretch){-INFINITY, INFINITY, opinion->retime.scale, opinion->retime.offset};
     size_t after = usd_times_until(&times->items->at, times->count, 2, time);
+    bool jumps = after + 1 < times->count && times->items[after].at == times->items[after + 1].at;
     if (!after)
-        return (Stretch){-INFINITY, times->items[0].at, 0, times->items[0].to};
+        return (Stretch){-INFINITY, times->items[0].at, 0, times->items[0].to, jumps};
     Knot a = times->items[after - 1];
     if (after == times->count)
         return (Stretch){a.at, INFINITY, 0, a.to};
     double slope = (times->items[after].to - a.to) / (times->items[after].at - a.at);
-    return (Stretch){a.at, times->items[after].at, slope, a.to - a.at * slope};
+    return (Stretch){a.at, times->items[after].at, slope, a.to - a.at * slope, jumps};
 }
 
 static UsdValue value_in(UsdMoment *moment, const Clip *clip, Stretch stretch, double time)
@@ -309,12 +311,9 @@ UsdValue usd_clips_value(UsdMoment *moment, const UsdOpinion *opinion, const cha
         return clip.spec ? value_in(moment, &clip, stretch, isinf(end) ? time : from) : (UsdValue){0};
 
     double to = active[next.index].at;
-    Stretch later = stretch_at(opinion, to);
-    bool jumps = clip.spec && usd_same_time(stretch.last, to) &&
-                 !usd_same_time(to * stretch.slope + stretch.offset, to * later.slope + later.offset);
-    if (jumps)
+    if (clip.spec && stretch.jumps && usd_same_time(stretch.last, to))
         return value_in(moment, &clip, stretch, time);
-    UsdValue upper = value_in(moment, &next, later, to);
+    UsdValue upper = value_in(moment, &next, stretch_at(opinion, to), to);
     if (!clip.spec)
         return upper;
     const UsdType *type = usd_type_named(usd_text(usd_spec_value(moment->arena, clip.spec, "typeName"), ""));
