@@ -60,6 +60,9 @@ def deformed(prim: Usd.Prim, time: float) -> tuple[np.ndarray, np.ndarray]:
         shapes.ComputeDeformedPoints(*weights, indices, offsets, points)
     if not skinning or not skinning.HasJointInfluences():
         return np.array(points), world_of(prim, time)
+    if skinning.IsRigidlyDeformed():
+        rigid = skinning.ComputeSkinnedTransform(pose.ComputeSkinningTransforms(time), time)
+        return np.array(points), np.array(rigid) @ world_of(skeleton.GetPrim(), time)
     skinning.ComputeSkinnedPoints(pose.ComputeSkinningTransforms(time), points, time)
     return np.array(points), world_of(skeleton.GetPrim(), time)
 
