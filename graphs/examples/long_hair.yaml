@@ -83,4 +83,4 @@ nodes:
     keep: 0.03
     wind: $wind
 
-  sheet: {type: contact_sheet, in: [turning, shoulders, hair], file: long_hair.png, count: 9, zoom: 1.25, pan: [0, 0.05]}
+  sheet: {type: contact_sheet, in: [turning, shoulders, hair], file: long_hair.png, count: 9, zoom: 1.15}

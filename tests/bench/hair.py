@@ -7,8 +7,8 @@ from typing import NamedTuple
 from common import WALK, blender_peer, compiled_peer, figure, need, plush_run, scratch, target, timed
 
 HAIRS = 5_000_000
-FIRST, LAST = 40, 59
-WARM_FRAMES = 6  # Until then, frames still touch fresh memory.
+FIRST, LAST = 40, 63
+WARM_FRAMES = 8  # Until then, frames still touch fresh memory.
 
 GRAPH = f"""
 plush: 1
@@ -54,7 +54,9 @@ def measure(hairs: int, tucked: bool) -> list[Cost]:
         flags = "--set", f"shot={WALK}", "--set", f"hairs={hairs}"
         nodes = plush_run(folder, "graph.yaml", "guides", *flags)[1]
         figure(f"plush: guide_cull, {hairs:,} hairs", nodes["cull"]["seconds"], "s")
-        figure(f"plush: bind, {hairs // 10:,} guides, a frame", 1e3 * nodes["guides"]["seconds"] / (LAST - FIRST + 1), "ms")
+        figure(
+            f"plush: bind, {hairs // 10:,} guides, a frame", 1e3 * nodes["guides"]["seconds"] / (LAST - FIRST + 1), "ms"
+        )
         costs = [interpolate(folder, *flags)]
         figure(f"plush: interpolate, {hairs:,} hairs, a frame", 1e3 * costs[0].frame, "ms")
         if tucked:

@@ -55,7 +55,9 @@ def make_scene(path):
     skin.CreateFaceVertexCountsAttr([4])
     skin.CreateFaceVertexIndicesAttr([0, 1, 2, 3])
     for frame in range(1, 5):
-        skin.CreatePointsAttr().Set(np.array([[-1, 0, -1], [-1, 0, 1], [1, 0, 1], [1, 0, -1]]) + (frame - 1) * STEP, frame)
+        skin.CreatePointsAttr().Set(
+            np.array([[-1, 0, -1], [-1, 0, 1], [1, 0, 1], [1, 0, -1]]) + (frame - 1) * STEP, frame
+        )
     for seed, name in enumerate(SHAPES):
         add_hair(stage, name, np.random.default_rng(seed))
     stage.Save()
@@ -72,14 +74,25 @@ class Fur(unittest.TestCase):
         scene, graph = make_scene(self.folder / "scene.usdc"), self.folder / "graph.yaml"
         graph.write_text(GRAPH)
         for solver, tolerance in (("basic", 2e-6), ("advanced", 2e-4)):
-            done = plush(self.folder, "run", self.folder / "scene.usdc", "--set", f"solver={solver}", "--out", solver, graph=graph)
+            done = plush(
+                self.folder,
+                "run",
+                self.folder / "scene.usdc",
+                "--set",
+                f"solver={solver}",
+                "--out",
+                solver,
+                graph=graph,
+            )
             self.assertEqual(done.returncode, 0, done.stdout)
             self.assertNotIn("warning", done.stdout)
             result = Usd.Stage.Open(str(self.folder / solver / "result.usda"))
             for name in SHAPES:
                 with self.subTest(solver=solver, name=name):
                     rest, posed = (UsdGeom.BasisCurves.Get(stage, f"/hair/{name}") for stage in (scene, result))
-                    self.assertEqual(posed.GetPointsAttr().GetResolveInfo(3).GetSource(), Usd.ResolveInfoSourceValueClips)
+                    self.assertEqual(
+                        posed.GetPointsAttr().GetResolveInfo(3).GetSource(), Usd.ResolveInfoSourceValueClips
+                    )
                     for kept in ("type", "basis", "wrap", "curveVertexCounts", "widths"):
                         self.assertEqual(*(each.GetPrim().GetAttribute(kept).Get(3) for each in (rest, posed)))
                     moved = np.array(posed.GetPointsAttr().Get(3)) - np.array(rest.GetPointsAttr().Get())
@@ -94,7 +107,9 @@ class Fur(unittest.TestCase):
                 with self.subTest(shot=shot.stem, solver=solver):
                     run(self.folder, shot, "--set", f"fx.fur_solver={solver}")
                     fur = [each for each in judge(shot, self.result, every=5) if each["part"] == "/char/fur"]
-                    print(shot.stem, solver, *(f"{each['measure']} {each['value']:.3g}" for each in fur), file=sys.stderr)
+                    print(
+                        shot.stem, solver, *(f"{each['measure']} {each['value']:.3g}" for each in fur), file=sys.stderr
+                    )
                     self.assertIn("hair_through_cloth", [each["measure"] for each in fur])
                     self.assertEqual(faults(fur), [])
             shutil.rmtree(self.folder / "cache")
