@@ -44,7 +44,7 @@ void test_write_frames(WriteOptions options, const PlushValue *values, size_t co
         fail_msg("%s", error.message);
 }
 
-PlushVec3d test_point(const PlushValue *value, const char *part, size_t point)
+PlushVec3d test_point_in(const PlushValue *value, const char *part, size_t point)
 {
     const PlushPart *found = plush_value_find(value, part);
     if (found && point < found->point_count)

@@ -10,10 +10,10 @@ const char *test_read_error(ReadOptions options, double frame);
 // Writes values as frames 1, 2 and so on.
 void test_write_frames(WriteOptions options, const PlushValue *values, size_t count);
 // The world position of a point of the named part, which must be there.
-PlushVec3d test_point(const PlushValue *value, const char *part, size_t point);
+PlushVec3d test_point_in(const PlushValue *value, const char *part, size_t point);
 
 #define test_read_geometry(name, frame) test_read_with((ReadOptions){name}, frame)
 #define assert_point(value, part, point, x, y, z)                                                                      \
-    check_point(test_point(value, part, point), x, y, z, __FILE__, __LINE__)
+    check_point(test_point_in(value, part, point), x, y, z, __FILE__, __LINE__)
 
 void check_point(PlushVec3d actual, double x, double y, double z, const char *file, int line);

@@ -59,7 +59,7 @@ static void samples_hold_at_the_ends_and_blend_between(void **state)
     put("a.usda", "timeCodesPerSecond = 24; subLayers = [@anim.usda@ (offset = 10)]", "");
     static const double expected[][2] = {{-5, 0}, {11, 1}, {13.5, 3.5}, {15, 4}, {99, 1}};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
-        assert_near(test_point(test_read_geometry("a.usda", expected[i][0]), "/p", 0).x, expected[i][1], 1e-6);
+        assert_near(test_point_in(test_read_geometry("a.usda", expected[i][0]), "/p", 0).x, expected[i][1], 1e-6);
     assert_point(test_read_geometry("a.usda", FORMAT_REST), "/p", 0, 9, 9, 9);
 }
 
