@@ -8,13 +8,13 @@
 struct PlushParams {
     const char *file, *prims, *purposes;
     PlushData time, variants;
-    bool visible_only, allow_empty, allow_missing;
+    bool visible_only, allow_empty, allow_missing, weights;
 };
 
 static ReadOptions options_of(const PlushParams *params)
 {
-    return (ReadOptions){params->file,        params->prims,         params->purposes,    &params->variants,
-                         params->allow_empty, params->allow_missing, params->visible_only};
+    return (ReadOptions){params->file,        params->prims,         params->purposes,     &params->variants,
+                         params->allow_empty, params->allow_missing, params->visible_only, .weights = params->weights};
 }
 
 static const void *prepare(PlushCook *cook, const PlushParams *params)
@@ -30,7 +30,9 @@ static bool choose_frame(PlushCook *cook, const PlushData *time, const Source *s
 {
     static const double SAME_RATE = 1e-3;
     *frame = source->first;
-    if (time->type == PLUSH_DATA_NUMBER) {
+    if (source->options.weights) {
+        *frame = FORMAT_REST;
+    } else if (time->type == PLUSH_DATA_NUMBER) {
         *frame = time->number;
     } else if (time->type == PLUSH_DATA_TEXT && string_equal(time->text, "rest")) {
         *frame = FORMAT_REST;
@@ -109,6 +111,8 @@ PLUSH_NODE(read) = {
                           .doc = "Which of USD's default, render, proxy and guide prims to read; by default, all."),
             PLUSH_BOOL(visible_only, .prepared = true,
                        .doc = "Leaves prims out on the frames where they are invisible."),
+            PLUSH_BOOL(weights, .prepared = true,
+                       .doc = "Reads the shape at rest, whatever `time` is, with the weights that `skin` needs."),
             PLUSH_BOOL(allow_empty, .prepared = true, .doc = "Lets `prims` match nothing, and `file` be empty."),
             PLUSH_BOOL(allow_missing, .prepared = true,
                        .doc = "Makes a missing sublayer, reference or payload a warning."),

@@ -29,7 +29,12 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     if (!stream->state && !start(cook, params, stream))
         return false;
     FormatIo io = io_begin(cook);
-    return io_end(cook, &io, format_add(&io, stream->state, plush_input(cook, "in"), plush_frame(cook)));
+    PlushValue value = *plush_input(cook, "in");
+    PlushPart *parts = PLUSH_COPY(io.arena, PlushPart, value.parts, value.part_count);
+    for (size_t i = 0; i < value.part_count; i++)
+        parts[i].kind = parts[i].kind == PLUSH_POSE ? PLUSH_POINTS : parts[i].kind;
+    value.parts = parts;
+    return io_end(cook, &io, format_add(&io, stream->state, &value, plush_frame(cook)));
 }
 
 static bool finish(PlushCook *cook, const PlushParams *params)
@@ -42,7 +47,8 @@ static bool finish(PlushCook *cook, const PlushParams *params)
 PLUSH_NODE(write) = {
     .doc = "Writes geometry as USD, OBJ or PLY. One USD file holds all the frames; for a file a frame, put $F4 in the "
            "name.",
-    .inputs = {{"in", PLUSH_GEOMETRY, "Each part becomes the prim or object of its name."}},
+    .inputs = {{"in", PLUSH_GEOMETRY | PLUSH_POSE,
+                "Each part becomes the prim or object of its name; a pose, a point a joint."}},
     .params =
         {
             PLUSH_OUT_PATH(file, .required = true, .doc = "Its extension chooses the format."),

@@ -18,15 +18,35 @@ static void print_extent(const PlushData *record, const char *faces)
     putchar('\n');
 }
 
+static void print_joints(const PlushData *part, const PlushData *joints)
+{
+    printf("%u joints", joints->count);
+    if (plush_data_find(part, "rate"))
+        printf(", %.0f poses from %.6g to %.6g s, at %.6g frames a second", plush_data_number(part, "poses"),
+               plush_data_number(part, "start"), plush_data_number(part, "end"), plush_data_number(part, "rate"));
+    putchar('\n');
+    for (const PlushData *joint = joints->items; joint < joints->items + joints->count; joint++) {
+        int parent = (int)plush_data_number(joint, "parent");
+        PlushVec3 at = plush_data_vec3(joint, "at");
+        printf("    %-24s %10.4f %10.4f %10.4f%s%s\n", plush_data_text(joint, "name"), at.x, at.y, at.z,
+               parent < 0 ? "" : "  under ", parent < 0 ? "" : plush_data_text(&joints->items[parent], "name"));
+    }
+}
+
 static void print_part(const PlushData *part)
 {
     const char *kind = plush_data_text(part, "kind");
     printf("\n%s\n  %s: ", plush_data_text(part, "name"), kind);
-    print_extent(part, strcmp(kind, "mesh") ? kind : "faces");
+    const PlushData *joints = plush_data_find(part, "joints");
+    if (joints)
+        print_joints(part, joints);
+    else
+        print_extent(part, strcmp(kind, "mesh") ? kind : "faces");
     const PlushData *attributes = plush_data_find(part, "attributes");
     for (const PlushData *item = attributes->items; item < attributes->items + attributes->count; item++)
-        printf("  %-16s %-8s %-6s %9.0f\n", plush_data_text(item, "name"), plush_data_text(item, "type"),
-               plush_data_text(item, "domain"), plush_data_number(item, "count"));
+        if (!joints || *plush_data_text(item, "name") != '.')
+            printf("  %-16s %-8s %-6s %9.0f\n", plush_data_text(item, "name"), plush_data_text(item, "type"),
+                   plush_data_text(item, "domain"), plush_data_number(item, "count"));
 }
 
 static void print_value(const PlushData *value)
@@ -63,9 +83,12 @@ static const PlushGraph *graph_of_file(const Call *call, const char *path)
             *end++ = '$';
         *end++ = *at;
     }
-    PlushData node = record_of(arena, "type", PLUSH_DATA_OF_TEXT("read"));
+    const char *dot = strrchr(path, '.');
+    bool is_clip = dot && !strcasecmp(dot, ".bvh");
+    PlushData node = record_of(arena, "type", PLUSH_DATA_OF_TEXT(is_clip ? "read_clip" : "read"));
     plush_data_put(arena, &node, "file", PLUSH_DATA_OF_TEXT(written));
-    plush_data_put(arena, &node, "allow_empty", PLUSH_DATA_OF_BOOL(true));
+    if (!is_clip)
+        plush_data_put(arena, &node, "allow_empty", PLUSH_DATA_OF_BOOL(true));
     PlushData graph = record_of(arena, "nodes", record_of(arena, "file", node));
     if (exists)
         plush_data_put(arena, &graph, "frames", record_of(arena, "of", PLUSH_DATA_OF_TEXT("file")));

@@ -12,7 +12,7 @@
 
 enum { MOST_WARNINGS = 20, USUAL_FPS = 24 };
 
-static const Format *const FORMATS[] = {&FORMAT_USD, &FORMAT_OBJ, &FORMAT_PLY};
+static const Format *const FORMATS[] = {&FORMAT_USD, &FORMAT_OBJ, &FORMAT_PLY, &FORMAT_BVH};
 
 const Format *format_for(const char *path, PlushError *error)
 {

@@ -87,7 +87,7 @@ struct Format {
     void (*write_clip)(FormatIo *io, const ClipOptions *options, const struct Clip *clip); // Optional.
 };
 
-extern const Format FORMAT_USD, FORMAT_OBJ, FORMAT_PLY;
+extern const Format FORMAT_USD, FORMAT_OBJ, FORMAT_PLY, FORMAT_BVH;
 
 // NULL, with an error that lists the known extensions, if there is none.
 const Format *format_for(const char *path, PlushError *error);

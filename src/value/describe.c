@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/vec.h"
 #include "plush/run.h"
+#include "value/clip.h"
 #include "value/sealed.h"
 
 // Nine digits keep a float, without the noise that it shows as a double.
@@ -51,6 +52,29 @@ static void put_extent(PlushArena *arena, PlushData *record, Extent extent)
     plush_data_put(arena, record, "bounds", bounds);
 }
 
+static void put_motion(PlushArena *arena, PlushData *record, const PlushPart *part)
+{
+    PlushError ignored;
+    Clip clip;
+    if (!skeleton_of_part(arena, part, &clip.skeleton, &ignored))
+        return;
+    PlushData joints = PLUSH_DATA_EMPTY_LIST;
+    for (size_t i = 0; i < clip.skeleton.count; i++) {
+        PlushData joint = PLUSH_DATA_EMPTY_RECORD;
+        plush_data_put(arena, &joint, "name", PLUSH_DATA_OF_TEXT(string_copy(arena, clip.skeleton.names[i])));
+        plush_data_put(arena, &joint, "parent", PLUSH_DATA_OF_NUMBER(clip.skeleton.parents[i]));
+        plush_data_put(arena, &joint, "at", triple(arena, vec3d_add(part->origin, vec3d_from(part->points[i]))));
+        plush_data_push(arena, &joints, joint);
+    }
+    plush_data_put(arena, record, "joints", joints);
+    if (!clip_of_part(arena, part, &clip, &ignored))
+        return;
+    plush_data_put(arena, record, "start", PLUSH_DATA_OF_NUMBER(clip.start));
+    plush_data_put(arena, record, "end", PLUSH_DATA_OF_NUMBER(clip.end));
+    plush_data_put(arena, record, "rate", PLUSH_DATA_OF_NUMBER(clip.rate));
+    plush_data_put(arena, record, "poses", PLUSH_DATA_OF_NUMBER(clip_pose_times(arena, &clip).count));
+}
+
 static PlushData describe_part(PlushArena *arena, const PlushPart *part, Extent extent)
 {
     PlushData record = PLUSH_DATA_EMPTY_RECORD, attributes = PLUSH_DATA_EMPTY_LIST;
@@ -68,6 +92,8 @@ static PlushData describe_part(PlushArena *arena, const PlushPart *part, Extent 
         plush_data_push(arena, &attributes, entry);
     }
     plush_data_put(arena, &record, "attributes", attributes);
+    if (part->kind & (PLUSH_POSE | PLUSH_CLIP))
+        put_motion(arena, &record, part);
     return record;
 }
 

@@ -15,6 +15,12 @@ typedef struct {
 
 typedef LIST(uint64_t) Places;
 
+// Where the number of a path is to go, once that is known.
+typedef struct {
+    uint64_t offset;
+    const char *path;
+} Link;
+
 typedef struct {
     UsdDraft *draft;
     PlushArena *arena;
@@ -22,6 +28,7 @@ typedef struct {
     Places field_places;
     const UsdDraftProperty *timed; // The last to have samples, and where its times are.
     uint64_t times_place;
+    LIST(Link) links;
 } Tables;
 
 static uint32_t token(UsdDraft *draft, const char *text)
@@ -76,6 +83,9 @@ static uint64_t store(UsdDraft *draft, PlushArena *scratch, const char *type_nam
         for (size_t i = 0; i < count; i++)
             bytes[i] = (uint8_t)value.ints[i];
         plush_sink_write(draft->sink, bytes, count);
+    } else if (type->store == USD_STORE_HALF) {
+        for (size_t i = 0; i < count; i++)
+            plush_sink_write(draft->sink, &(uint16_t){usd_half_of_float(value.floats[i])}, sizeof(uint16_t));
     } else if (type->store == USD_STORE_INT64) {
         for (size_t i = 0; i < count; i++)
             put_u64(draft, (uint64_t)(int64_t)value.ints[i]);
@@ -181,7 +191,12 @@ static void add_property(Tables *tables, const UsdDraftProperty *property)
         add_field(tables, "timeSamples", store_samples(tables, property));
     if (!property->type) {
         add_field(tables, "targetPaths", begin(draft, CRATE_PATH_EDITS));
-        put_u32(draft, CRATE_REPLACES);
+        plush_sink_write(draft->sink, &(uint8_t){CRATE_REPLACES | (property->target ? CRATE_HAS_SET : 0)}, 1);
+    }
+    if (property->target) {
+        put_u64(draft, 1);
+        LIST_PUSH(tables->arena, &tables->links, (Link){plush_sink_size(draft->sink), property->target});
+        put_u32(draft, 0);
     }
     end_fields(tables);
 }
@@ -229,10 +244,11 @@ static void add_prim_fields(Tables *tables, const UsdDraftPrim *prim)
     end_fields(tables);
 }
 
-static void add_prim(Tables *tables, const UsdDraftPrim *prim)
+static void add_prim(Tables *tables, UsdDraftPrim *prim)
 {
     size_t own = prim->name ? begin_spec(tables, (int32_t)token(tables->draft, prim->name), CRATE_PRIM_SPEC)
                             : begin_spec(tables, 0, CRATE_ROOT_SPEC);
+    prim->number = (uint32_t)own;
     add_prim_fields(tables, prim);
     for (size_t i = 0, before = own; i < prim->properties.count + prim->children.count; i++) {
         size_t next = tables->jumps.count;
@@ -295,6 +311,9 @@ static void finish(UsdDraft *draft, PlushArena *scratch)
     const Tokens *tokens = draft->state;
     Tables tables = {draft, scratch};
     add_prim(&tables, &draft->root);
+    for (size_t i = 0; i < tables.links.count; i++)
+        plush_sink_patch(draft->sink, tables.links.items[i].offset,
+                         &usd_draft_prim(draft, tables.links.items[i].path)->number, sizeof(uint32_t));
     IndexList paths = counting(scratch, tables.jumps.count);
 
     CrateSection sections[6];

@@ -7,12 +7,13 @@ typedef LIST(UsdEntry) UsdEntries;
 
 typedef struct {
     const char *name;
-    const char *type;          // NULL for a relationship, which is written with no targets.
+    const char *type;          // NULL for a relationship.
     const char *interpolation; // NULL for none.
     bool uniform, has_default;
     uint64_t default_place; // Places come from usd_draft_store, or are USD_BLOCKED_PLACE.
     LIST(double) times;
     LIST(uint64_t) places;
+    const char *target; // A relationship's: the path of a prim in this draft, or NULL for none.
 } UsdDraftProperty;
 
 typedef struct UsdDraftPrim UsdDraftPrim;
@@ -23,6 +24,7 @@ struct UsdDraftPrim {
     LIST(UsdDraftPrim *) children;
     LIST(const UsdDraftProperty *) properties;
     Map child_names;
+    uint32_t number; // Of its path, once a crate has listed it.
 };
 
 typedef struct UsdDraft UsdDraft;

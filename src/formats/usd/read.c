@@ -206,9 +206,12 @@ void usd_read(FormatIo *io, const Source *source, double frame, PlushValue *valu
         bool differs = isnan(frame) ? item->posed : item->varies;
         PlushPart part = differs ? read_item(&moment, item, &item->shape, &shape) : item->shape.part;
         check_finite(&moment, item->prim, &part);
+        if (source->options.weights && isnan(frame) && !item->copied)
+            usd_skin_attach(&moment, item->prim, &part);
         if (!source->options.visible_only || !plush_part_find(&part, "hidden"))
             plush_value_add(io->arena, value, &part);
     }
 }
 
-const Format FORMAT_USD = {{".usd", ".usda", ".usdc", ".usdz"}, true, usd_open, usd_read, usd_add, usd_finish};
+const Format FORMAT_USD = {
+    {".usd", ".usda", ".usdc", ".usdz"}, true, usd_open, usd_read, usd_add, usd_finish, usd_read_clip, usd_write_clip};

@@ -43,6 +43,8 @@ void usd_solid_read(UsdMoment *moment, const UsdPrim *prim, PlushPart *part);
 // Puts a part that is in the prim's space into our world, by its skeleton and blend shapes. Returns false, having at
 // most applied blend shapes, if it is not skinned. `space` receives the transform of the skeleton.
 bool usd_skin(UsdMoment *moment, const UsdPrim *prim, PlushPart *part, Transform *space);
+// Gives a part that was read at rest the skin weights of its prim, if that has any.
+void usd_skin_attach(UsdMoment *moment, const UsdPrim *prim, PlushPart *part);
 
 // One prim among the prototypes of a PointInstancer, whose copies make one part.
 typedef struct UsdCopied UsdCopied;

@@ -1,7 +1,9 @@
 #include "formats/usd/skeleton.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "value/part.h"
+#include "value/pose.h"
 
 #include <stdlib.h>
 
@@ -95,43 +97,85 @@ static size_t parent_of(const Map *places, UsdValue joints, size_t joint)
     return parent;
 }
 
-const Transform *usd_skeleton_pose(UsdMoment *moment, const UsdPrim *skeleton, UsdValue order, size_t *count)
+const UsdPrim *usd_animation_of(UsdMoment *moment, const UsdPrim *skeleton)
+{
+    return bound_to(moment, skeleton, "skel:animationSource", "SkelAnimation");
+}
+
+UsdRig usd_rig_read(UsdMoment *moment, const UsdPrim *skeleton)
 {
     PlushArena *arena = moment->arena;
     UsdValue joints = get_names(moment, skeleton, "joints");
     UsdValue binds = usd_get_kept(moment, skeleton, "bindTransforms");
     UsdValue rests = usd_get_kept(moment, skeleton, "restTransforms");
-    if (binds.count != joints.count)
+    if (binds.count != joints.count && (binds.count || rests.count != joints.count))
         usd_fail(moment, skeleton, "it has %zu bindTransforms for %zu joints", binds.count, joints.count);
-    Map places = index_names(arena, joints);
-    Transform *pose = PLUSH_NEW_RAW(arena, Transform, joints.count);
-    Transform *unbinds = PLUSH_NEW_RAW(arena, Transform, joints.count);
-    size_t *parents = PLUSH_NEW_RAW(arena, size_t, joints.count);
+    UsdRig rig = {joints, index_names(arena, joints), PLUSH_NEW_RAW(arena, int32_t, joints.count),
+                  binds.count == joints.count ? PLUSH_NEW_RAW(arena, Transform, joints.count) : NULL,
+                  PLUSH_NEW_RAW(arena, Transform, joints.count)};
     for (size_t i = 0; i < joints.count; i++) {
         Transform bind = usd_matrix(binds, i);
-        if (!transform_invert(&bind, &unbinds[i]))
-            unbinds[i] = TRANSFORM_IDENTITY;
-        parents[i] = parent_of(&places, joints, i);
-        if (parents[i] >= i && parents[i] < joints.count)
+        if (rig.unbinds && !transform_invert(&bind, &rig.unbinds[i]))
+            rig.unbinds[i] = TRANSFORM_IDENTITY;
+        size_t parent = parent_of(&rig.places, joints, i);
+        if (parent >= i && parent < joints.count)
             usd_fail(moment, skeleton, "the joint %s comes before its parent", joints.texts[i]);
+        rig.parents[i] = parent < i ? (int32_t)parent : -1;
         if (rests.count == joints.count)
-            pose[i] = usd_matrix(rests, i);
+            rig.rests[i] = usd_matrix(rests, i);
         else
-            pose[i] = parents[i] < i ? transform_mul(&unbinds[parents[i]], &bind) : bind;
+            rig.rests[i] = parent < i ? transform_mul(&rig.unbinds[parent], &bind) : bind;
     }
-    const UsdPrim *animation = bound_to(moment, skeleton, "skel:animationSource", "SkelAnimation");
-    if (animation)
-        animate(moment, animation, joints, &places, pose);
-    for (size_t i = 0; i < joints.count; i++)
-        if (parents[i] < i)
-            pose[i] = transform_mul(&pose[parents[i]], &pose[i]);
+    return rig;
+}
 
-    order = order.kind == USD_TEXT ? order : joints;
-    Transform *ordered = PLUSH_NEW_RAW(arena, Transform, *count = order.count);
+UsdRig usd_rig_read_bound(UsdMoment *moment, const UsdPrim *skeleton)
+{
+    UsdRig rig = usd_rig_read(moment, skeleton);
+    if (!rig.unbinds && rig.paths.count)
+        usd_fail(moment, skeleton, "it has 0 bindTransforms for %zu joints", rig.paths.count);
+    return rig;
+}
+
+Transform *usd_rig_animate(UsdMoment *moment, const UsdRig *rig, const UsdPrim *animation)
+{
+    Transform *locals = PLUSH_COPY(moment->arena, Transform, rig->rests, rig->paths.count);
+    if (animation)
+        animate(moment, animation, rig->paths, &rig->places, locals);
+    return locals;
+}
+
+int32_t *usd_rig_order(PlushArena *arena, const UsdRig *rig, UsdValue order, size_t *count)
+{
+    order = order.kind == USD_TEXT ? order : rig->paths;
+    int32_t *joints = PLUSH_NEW_RAW(arena, int32_t, *count = order.count);
     for (size_t i = 0; i < order.count; i++) {
-        size_t joint = place_of(&places, joints, order.texts[i], strlen(order.texts[i]));
-        ordered[i] = joint < joints.count ? transform_mul(&pose[joint], &unbinds[joint]) : TRANSFORM_IDENTITY;
+        size_t joint = place_of(&rig->places, rig->paths, order.texts[i], strlen(order.texts[i]));
+        joints[i] = joint < rig->paths.count ? (int32_t)joint : -1;
     }
+    return joints;
+}
+
+const char **usd_joint_names(PlushArena *arena, const UsdRig *rig)
+{
+    const char **names = PLUSH_NEW_RAW(arena, const char *, rig->paths.count);
+    for (size_t i = 0; i < rig->paths.count; i++)
+        names[i] = path_name(rig->paths.texts[i]);
+    joint_names_make_unique(arena, names, rig->paths.count);
+    return names;
+}
+
+const Transform *usd_skeleton_pose(UsdMoment *moment, const UsdPrim *skeleton, UsdValue order, size_t *count)
+{
+    UsdRig rig = usd_rig_read_bound(moment, skeleton);
+    Transform *pose = usd_rig_animate(moment, &rig, usd_animation_of(moment, skeleton));
+    for (size_t i = 0; i < rig.paths.count; i++)
+        if (rig.parents[i] >= 0)
+            pose[i] = transform_mul(&pose[rig.parents[i]], &pose[i]);
+    const int32_t *joints = usd_rig_order(moment->arena, &rig, order, count);
+    Transform *ordered = PLUSH_NEW_RAW(moment->arena, Transform, *count);
+    for (size_t i = 0; i < *count; i++)
+        ordered[i] = joints[i] < 0 ? TRANSFORM_IDENTITY : transform_mul(&pose[joints[i]], &rig.unbinds[joints[i]]);
     return ordered;
 }
 
@@ -198,7 +242,7 @@ void usd_apply_blend_shapes(UsdMoment *moment, const UsdPrim *prim, const UsdPri
 {
     PlushArena *arena = moment->arena;
     UsdValue shapes = get_names(moment, prim, "skel:blendShapes");
-    const UsdPrim *animation = bound_to(moment, skeleton, "skel:animationSource", "SkelAnimation");
+    const UsdPrim *animation = usd_animation_of(moment, skeleton);
     if (!shapes.count || !animation || !part->point_count)
         return;
     NameList targets;

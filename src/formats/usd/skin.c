@@ -1,4 +1,5 @@
 // UsdSkel: blend shapes, then linear or dual quaternion skinning.
+#include "value/skin.h"
 #include "base/text.h"
 #include "formats/space.h"
 #include "formats/usd/shape.h"
@@ -34,38 +35,11 @@ static void add_scaled(Transform *sum, const Transform *t, double weight)
     sum->offset = vec3d_add(sum->offset, vec3d_scale(t->offset, weight));
 }
 
-// The nearest rotation, by Higham's iteration.
-static Transform rotation_of(const Transform *t)
-{
-    enum { ROUNDS = 20 };
-    Transform turn = {0};
-    add_scaled(&turn, t, transform_determinant(t) < 0 ? -1 : 1);
-    for (int round = 0; round < ROUNDS; round++) {
-        double volume = transform_determinant(&turn);
-        if (!(volume > 0))
-            return TRANSFORM_IDENTITY;
-        Transform cofactors = transform_for_normals(&turn), mean = {0};
-        add_scaled(&mean, &turn, 0.5 / cbrt(volume));
-        add_scaled(&mean, &cofactors, 0.5 * cbrt(volume) / volume);
-        turn = mean;
-    }
-    turn.offset = (Vec3d){0};
-    return turn;
-}
-
 static Screw screw_of(const Transform *t)
 {
-    Transform r = rotation_of(t), back = TRANSFORM_IDENTITY;
-    // Each row is the quaternion times one of its components: the longest is the most exact.
-    const double rows[4][4] = {{1 + r.x.x - r.y.y - r.z.z, r.x.y + r.y.x, r.x.z + r.z.x, r.y.z - r.z.y},
-                               {r.x.y + r.y.x, 1 - r.x.x + r.y.y - r.z.z, r.y.z + r.z.y, r.z.x - r.x.z},
-                               {r.x.z + r.z.x, r.y.z + r.z.y, 1 - r.x.x - r.y.y + r.z.z, r.x.y - r.y.x},
-                               {r.y.z - r.z.y, r.z.x - r.x.z, r.x.y - r.y.x, 1 + r.x.x + r.y.y + r.z.z}};
-    size_t best = 0;
-    for (size_t i = 1; i < 4; i++)
-        best = rows[i][i] > rows[best][best] ? i : best;
-    const double *q = rows[best], scale = 0.5 / sqrt(q[best]);
-    Screw screw = {{q[0] * scale, q[1] * scale, q[2] * scale}, .real_w = q[3] * scale};
+    Transform r = transform_nearest_rotation(t), back = TRANSFORM_IDENTITY;
+    Quat q = quat_of_rotation(&r);
+    Screw screw = {{q.x, q.y, q.z}, .real_w = q.w};
     screw.dual = vec3d_scale(vec3d_add(vec3d_scale(t->offset, screw.real_w), vec3d_cross(t->offset, screw.real)), 0.5);
     screw.dual_w = -0.5 * vec3d_dot(t->offset, screw.real);
     transform_invert(&r, &back);
@@ -163,20 +137,35 @@ static bool read_influences(UsdMoment *moment, const UsdPrim *prim, size_t point
     return true;
 }
 
+static void check_joints(UsdMoment *moment, const UsdPrim *prim, const Skinning *job, size_t points, size_t count)
+{
+    for (size_t i = 0; i < (job->stride ? points : 1) * job->influences; i++)
+        if ((size_t)job->indices[i] >= count && job->weights[i] != 0)
+            usd_fail(moment, prim, "it is bound to joint %d, and there are %zu joints", job->indices[i], count);
+}
+
+static bool asks_for_dual(UsdMoment *moment, const UsdPrim *prim)
+{
+    return string_equal(usd_text(usd_skel_get(moment, prim, "primvars:skel:skinningMethod"), ""), "dualQuaternion");
+}
+
+static Transform bind_of(UsdMoment *moment, const UsdPrim *prim)
+{
+    return usd_matrix(usd_skel_get(moment, prim, "primvars:skel:geomBindTransform"), 0);
+}
+
 static void read_joints(UsdMoment *moment, const UsdPrim *prim, const UsdPrim *skeleton, Skinning *job, size_t points)
 {
     size_t count;
     job->joints = usd_skeleton_pose(moment, skeleton, usd_skel_get(moment, prim, "skel:joints"), &count);
-    for (size_t i = 0; i < (job->stride ? points : 1) * job->influences; i++)
-        if ((size_t)job->indices[i] >= count && job->weights[i] != 0)
-            usd_fail(moment, prim, "it is bound to joint %d, and there are %zu joints", job->indices[i], count);
-    if (string_equal(usd_text(usd_skel_get(moment, prim, "primvars:skel:skinningMethod"), ""), "dualQuaternion")) {
+    check_joints(moment, prim, job, points, count);
+    if (asks_for_dual(moment, prim)) {
         Screw *screws = PLUSH_NEW_RAW(moment->arena, Screw, count);
         for (size_t i = 0; i < count; i++)
             screws[i] = screw_of(&job->joints[i]);
         job->screws = screws;
     }
-    job->bind = usd_matrix(usd_skel_get(moment, prim, "primvars:skel:geomBindTransform"), 0);
+    job->bind = bind_of(moment, prim);
     job->space = usd_world_transform(moment, skeleton);
 }
 
@@ -216,4 +205,38 @@ bool usd_skin(UsdMoment *moment, const UsdPrim *prim, PlushPart *part, Transform
         plush_parallel(normals->count, GRAIN, skin_normals, &job);
     }
     return true;
+}
+
+void usd_skin_attach(UsdMoment *moment, const UsdPrim *prim, PlushPart *part)
+{
+    PlushArena *arena = moment->arena;
+    const UsdPrim *skeleton = usd_skeleton_of(moment, prim);
+    Skinning job;
+    if (!skeleton || !read_influences(moment, prim, part->point_count, &job))
+        return;
+    UsdRig rig = usd_rig_read_bound(moment, skeleton);
+    size_t count, size = part->point_count * job.influences;
+    const int32_t *order = usd_rig_order(arena, &rig, usd_skel_get(moment, prim, "skel:joints"), &count);
+    check_joints(moment, prim, &job, part->point_count, count);
+    int32_t *joints = PLUSH_NEW_RAW(arena, int32_t, size);
+    float *weights = PLUSH_NEW_RAW(arena, float, size);
+    for (size_t i = 0; i < size; i++) {
+        size_t from = job.stride ? i : i % job.influences;
+        joints[i] = job.weights[from] == 0 ? -1 : order[job.indices[from]];
+        weights[i] = joints[i] < 0 ? 0 : job.weights[from];
+    }
+
+    double metres = moment->stage->metres;
+    Transform placed = usd_world_transform(moment, prim), bind = bind_of(moment, prim);
+    Transform units = transform_scaling((Vec3d){metres, metres, metres});
+    if (!transform_invert(&placed, &placed))
+        usd_fail(moment, prim, "it is scaled to nothing at rest");
+    bind = transform_mul(&bind, &placed);
+    for (size_t i = 0; i < rig.paths.count; i++) {
+        rig.unbinds[i] = transform_mul(&rig.unbinds[i], &bind);
+        rig.unbinds[i] = transform_mul(&units, &rig.unbinds[i]);
+    }
+    skin_attach(arena, part,
+                &(Skin){rig.paths.count, usd_joint_names(arena, &rig), rig.unbinds, job.influences, joints, weights,
+                        asks_for_dual(moment, prim)});
 }

@@ -60,9 +60,13 @@ static void add_item(Text *text, const char *type, UsdValue value, size_t item)
         (string_starts(type, "asset") ? add_asset : add_quoted)(text, value.texts[item]);
         return;
     }
-    text_add(text, "(", value.width > 1);
-    for (size_t i = item * value.width; i < (item + 1) * value.width; i++) {
-        text_add(text, ", ", i > item * value.width ? 2 : 0);
+    bool is_quaternion = string_starts(type, "quat"), is_matrix = string_starts(type, "matrix4");
+    size_t depth = is_matrix ? 2 : value.width > 1;
+    text_add(text, "((", depth);
+    for (size_t k = 0; k < value.width; k++) {
+        size_t i = item * value.width + (is_quaternion ? (k + 3) % 4 : k); // The real part is written first.
+        const char *between = !k ? "" : is_matrix && k % 4 == 0 ? "), (" : ", ";
+        text_add(text, between, strlen(between));
         if (value.kind == USD_INT)
             decimal_add_int(text, value.ints[i]);
         else if (value.kind == USD_FLOAT)
@@ -70,7 +74,7 @@ static void add_item(Text *text, const char *type, UsdValue value, size_t item)
         else
             text_add_number(text, value.doubles[i]);
     }
-    text_add(text, ")", value.width > 1);
+    text_add(text, "))", depth);
 }
 
 // With a draft, the text is its spool's.
@@ -166,7 +170,8 @@ static void print_property(const Printer *printer, const UsdDraftProperty *prope
 {
     PlushSink *sink = printer->sink;
     if (!property->type) {
-        plush_sink_print(sink, "%*srel %s = None\n", indent, "", property->name);
+        plush_sink_print(sink, "%*srel %s = %s\n", indent, "", property->name,
+                         property->target ? plush_format(printer->arena, "<%s>", property->target) : "None");
         return;
     }
     const char *declaration = plush_format(printer->arena, "%*s%s%s %s", indent, "",

@@ -1,4 +1,4 @@
-// The two halves of FORMAT_USD.
+// The functions of FORMAT_USD.
 #pragma once
 
 #include "formats/format.h"
@@ -7,3 +7,5 @@ void usd_open(FormatIo *io, Source *source);
 void usd_read(FormatIo *io, const Source *source, double frame, PlushValue *value);
 void usd_add(FormatIo *io, Target *target, const PlushValue *value, double frame);
 void usd_finish(FormatIo *io, Target *target);
+struct Clip usd_read_clip(FormatIo *io, const ClipOptions *options);
+void usd_write_clip(FormatIo *io, const ClipOptions *options, const struct Clip *clip);

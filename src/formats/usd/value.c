@@ -197,3 +197,12 @@ float usd_half_to_float(uint16_t half)
                                 : ldexpf((float)fraction, -24);
     return half >> 15 ? -size : size;
 }
+
+uint16_t usd_half_of_float(float number)
+{
+    static const float LEAST_NORMAL = 0x1p-14F, GREATEST = 65504;
+    float size = minf(fabsf(number), GREATEST);
+    int exponent = ilogbf(maxf(size, LEAST_NORMAL));
+    long steps = lrintf(ldexpf(size, 10 - exponent)); // With the leading bit, which carries into the exponent.
+    return (uint16_t)((number < 0) << 15 | (((exponent + 14) << 10) + steps));
+}

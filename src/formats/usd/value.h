@@ -108,3 +108,5 @@ Vec3d usd_vector(UsdValue value, size_t index, Vec3d otherwise);
 // Part of the way from one sample to the next. Integers, text and arrays that differ in length hold.
 UsdValue usd_blend(PlushArena *arena, const UsdType *type, UsdValue from, UsdValue to, double share);
 float usd_half_to_float(uint16_t half);
+// The nearest finite half.
+uint16_t usd_half_of_float(float number);

@@ -31,21 +31,26 @@ static UsdDraft *create_draft(FormatIo *io, const UsdWriter *writer, PlushArena 
     return draft;
 }
 
-static UsdWriter *create_writer(FormatIo *io, Target *target)
+UsdWriter usd_writer_open(FormatIo *io, PlushArena *arena, const WriteOptions *options)
 {
-    const WriteOptions *options = &target->options;
-    UsdWriter *writer = PLUSH_NEW(target->arena, UsdWriter, 1);
-    *writer = (UsdWriter){target->arena, options};
+    UsdWriter writer = {arena, options};
     if (!strcasecmp(path_extension(options->path), ".usdz"))
         guard_raise("cannot write %s: write usdc or usda, and pack it with `usdzip`", path_name(options->path));
     if (options->over) {
-        FormatIo lasting = {target->arena, io->files, .error = io->error};
-        writer->stage = usd_stage_open(
+        FormatIo lasting = {arena, io->files, .error = io->error};
+        writer.stage = usd_stage_open(
             &lasting, &(ReadOptions){options->over, .variants = options->variants, .allow_missing = true});
     }
-    writer->root = writer->samples = create_draft(io, writer, target->arena, options->path);
-    const char *path = plush_sink_path(writer->root->sink);
-    writer->stem = string_copy_n(target->arena, path, strlen(path) - strlen(path_extension(path)));
+    writer.root = writer.samples = create_draft(io, &writer, arena, options->path);
+    const char *path = plush_sink_path(writer.root->sink);
+    writer.stem = string_copy_n(arena, path, strlen(path) - strlen(path_extension(path)));
+    return writer;
+}
+
+static UsdWriter *create_writer(FormatIo *io, Target *target)
+{
+    UsdWriter *writer = PLUSH_NEW(target->arena, UsdWriter, 1);
+    *writer = usd_writer_open(io, target->arena, &target->options);
     if (writer->stage && writer->root->encoding == &USD_TEXT_ENCODING)
         writer->samples =
             create_draft(io, writer, target->arena, plush_format(io->arena, "%s.samples.usdc", writer->stem));

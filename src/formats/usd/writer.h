@@ -43,6 +43,8 @@ typedef struct {
     LIST(double) clip_times;
 } UsdWriter;
 
+// Opens what is written over, and starts the root layer.
+UsdWriter usd_writer_open(FormatIo *io, PlushArena *arena, const WriteOptions *options);
 // Says what the track's prim and its ancestors need in order to show it: definitions, and an end to instancing and to
 // skinning.
 void usd_declare_track(FormatIo *io, UsdWriter *writer, const UsdTrack *track);

@@ -1,0 +1,8 @@
+// The two halves of FORMAT_BVH: Biovision's motion capture files.
+#pragma once
+
+#include "formats/format.h"
+#include "value/clip.h"
+
+Clip bvh_read_clip(FormatIo *io, const ClipOptions *options);
+void bvh_write_clip(FormatIo *io, const ClipOptions *options, const Clip *clip);
