@@ -52,7 +52,7 @@ PLUSH_NODE(write_clip) = {
     .inputs =
         {
             {"in", PLUSH_CLIP, "The clip."},
-            {"skinned", PLUSH_GEOMETRY, "For glTF: meshes at rest, with skin weights, to go with it.",
+            {"skinned", PLUSH_GEOMETRY | PLUSH_MORPHS, "For glTF: meshes at rest, with skin weights, to go with it.",
              .optional = true},
         },
     .params =

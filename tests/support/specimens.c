@@ -14,6 +14,8 @@ static const char THINGS[] = "  ball@: {type: sphere, radius: 0.10@, rows: 6, co
                              "  volume@: {type: volume_from_mesh, in: ball@, voxel: 0.04}\n"
                              "  wind@: {type: volume_from_points, in: dots@, attribute: v, radius: 0.2, voxel: 0.1}\n"
                              "  dots@: {type: wrangle, in: ball@, code: 'v = vec(1, 0, 0)'}\n"
+                             "  clip@: {type: read_clip, file: clip.bvh, unit: 0.10@}\n"
+                             "  pose@: {type: motionclip_evaluate, in: clip@}\n"
                              "  image@: {type: read_image, file: picture@.png}\n"
                              "  findings@: {type: measure_garments, in: ball@, rest: ball, stretch: 1}\n";
 
@@ -21,8 +23,8 @@ static const struct {
     PlushKind kind;
     const char *node;
 } BY_KIND[] = {
-    {PLUSH_MESH, "mesh"},     {PLUSH_CURVES, "curves"}, {PLUSH_POINTS, "points"},
-    {PLUSH_VOLUME, "volume"}, {PLUSH_IMAGE, "image"},
+    {PLUSH_MESH, "mesh"},   {PLUSH_CURVES, "curves"}, {PLUSH_POINTS, "points"}, {PLUSH_VOLUME, "volume"},
+    {PLUSH_IMAGE, "image"}, {PLUSH_POSE, "pose"},     {PLUSH_CLIP, "clip"},
 };
 
 // What a type needs beyond a thing of the right kind on each input that is not optional.
@@ -45,6 +47,7 @@ static const struct {
     {"quality_gate", "findings: findings"},
     {"quality_report", "findings: findings, file: report.html"},
     {"read", "file: mesh.obj"},
+    {"read_clip", "file: clip.bvh"},
     {"read_image", "file: picture.png"},
     {"rename", "to: /other"},
     {"render", "file: look.$F.png, width: 16, height: 16, samples: 1"},
@@ -54,10 +57,14 @@ static const struct {
     {"wrangle", "in: mesh, code: 'P.y = 0'"},
     {"wrap", "in: cloth, onto: cloth"},
     {"write", "file: shot.usdc"},
+    {"write_clip", "file: take.bvh"},
 };
 
 void specimens_prepare(void)
 {
+    test_write("clip.bvh", "HIERARCHY ROOT Hips { OFFSET 0 1 0 CHANNELS 2 Zposition Yrotation\n"
+                           "JOINT Head { OFFSET 0 1 0 CHANNELS 1 Xrotation End Site { OFFSET 0 1 0 } } }\n"
+                           "MOTION Frames: 4 Frame Time: 0.1\n0 0 0\n1 9 20\n3 5 10\n4 0 0\n");
     const PlushGraph *graph =
         test_graph("prepare.yaml", "nodes:\n  cube: {type: box}\n"
                                    "  a: {type: write, in: cube, file: mesh.obj}\n"
