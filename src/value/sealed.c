@@ -83,7 +83,6 @@ static void seal_attribute(Sealing *sealing, PlushAttribute *attribute)
 
 static void seal_part(Sealing *sealing, PlushPart *part)
 {
-    static const int32_t NO_FACES[] = {0};
     PlushArena *arena = sealing->owner->arena;
     const uint64_t form[] = {part->kind, part->attribute_count};
     part->name = string_copy(arena, part->name ? part->name : "");
@@ -93,9 +92,11 @@ static void seal_part(Sealing *sealing, PlushPart *part)
 
     part->points = adopt(sealing, part->points, part->point_count * sizeof *part->points, SCALAR_FLOAT);
     part->corners = adopt(sealing, part->corners, part->corner_count * sizeof *part->corners, SCALAR_INT);
-    if (part->face_count || part->kind & (PLUSH_MESH | PLUSH_CURVES | PLUSH_TETS))
-        part->starts = adopt(sealing, part->face_count ? part->starts : NO_FACES,
-                             (part->face_count + 1) * sizeof *part->starts, SCALAR_INT);
+    bool has_topology = part->face_count || part->kind & (PLUSH_MESH | PLUSH_CURVES | PLUSH_TETS);
+    if (has_topology && !part->face_count)
+        plush_part_new_starts(arena, part, 0);
+    if (has_topology)
+        part->starts = adopt(sealing, part->starts, (part->face_count + 1) * sizeof *part->starts, SCALAR_INT);
     else
         part->starts = NULL;
 
