@@ -1,0 +1,256 @@
+// Turns what is wired to a morph node into its targets.
+#include "base/path.h"
+#include "base/text.h"
+#include "geo/attribute.h"
+#include "geo/morphing.h"
+#include "nodes/morph/morph.h"
+
+enum { MOST_NAMES_LISTED = 12 };
+
+// One part of one wired shape.
+typedef struct {
+    const char *target;
+    float at;
+    size_t part;
+    const PlushPart *sculpt;
+    MorphShape shape;
+} Sculpt;
+
+typedef struct {
+    PlushCook *cook;
+    const PlushParams *params;
+    PlushArena *arena; // Goes once the deltas are in the set's parts.
+    MorphSet *set;
+    MorphGauge *gauges;
+    LIST(Sculpt) sculpts;
+    NameList wired;
+} Builder;
+
+const char *morph_hint(PlushArena *arena, const char *wrong, NameList names)
+{
+    const char *nearest = plush_nearest_name(wrong, names.items, names.count);
+    if (nearest)
+        return plush_format(arena, "; did you mean '%s'?", nearest);
+    Text text = {arena};
+    for (size_t i = 0; i < min_size(names.count, MOST_NAMES_LISTED); i++)
+        text_print(&text, "%s%s", i ? ", " : ": ", names.items[i]);
+    text_print(&text, "%s", names.count > MOST_NAMES_LISTED ? " and more" : "");
+    return text_string(&text);
+}
+
+int32_t morph_set_find(PlushCook *cook, const MorphSet *set, const char *name, const char *user)
+{
+    const char *const *found = map_get_name(&set->places, name);
+    if (!found)
+        plush_fail(cook, "%s names the target '%s', which is not among the %zu that there are%s", user, name,
+                   set->names.count, morph_hint(plush_scratch(cook), name, set->names));
+    return found ? (int32_t)(found - set->names.items) : -1;
+}
+
+// By name or else, if there are as many, by place. The number of parts if there is none.
+static size_t match_part(const MorphSet *set, const PlushValue *value, size_t index)
+{
+    for (size_t p = 0; p < set->count; p++)
+        if (string_equal(set->morphs[p].base.name, value->parts[index].name))
+            return p;
+    return value->part_count == set->count ? index : set->count;
+}
+
+static bool add_sculpt(Builder *builder, const char *name, const PlushValue *value)
+{
+    const PlushData *between = plush_data_find(&builder->params->inbetweens, name);
+    Sculpt sculpt = {between ? plush_data_text(between, "of") : name,
+                     between ? (float)plush_data_number(between, "at") : 1};
+    const char *widget = widgets_blame(builder->arena, builder->params, sculpt.target);
+    for (size_t i = 0; i < builder->wired.count; i++)
+        if (string_equal(builder->wired.items[i], name))
+            return plush_fail(builder->cook, "two targets are called '%s': give `targets` as {NAME: node}", name);
+    LIST_PUSH(builder->arena, &builder->wired, name);
+    if (value->part_count == 0 && builder->set->count)
+        return plush_fail(builder->cook, "%sthe target '%s' has 0 points, and the base %s has %zu", widget, name,
+                          builder->set->morphs[0].base.name, builder->set->morphs[0].base.point_count);
+    for (size_t i = 0; builder->set->count && i < value->part_count; i++) {
+        sculpt.sculpt = &value->parts[i];
+        sculpt.part = match_part(builder->set, value, i);
+        if (sculpt.part == builder->set->count)
+            return plush_fail(builder->cook, "%sthe target '%s' has %zu parts and the base has %zu, with no %s", widget,
+                              name, value->part_count, builder->set->count, sculpt.sculpt->name);
+        const PlushPart *base = &builder->set->morphs[sculpt.part].base;
+        if (sculpt.sculpt->point_count != base->point_count)
+            return plush_fail(builder->cook, "%sthe target '%s' has %zu points, and the base %s has %zu", widget, name,
+                              sculpt.sculpt->point_count, base->name, base->point_count);
+        LIST_PUSH(builder->arena, &builder->sculpts, sculpt);
+    }
+    return true;
+}
+
+// On a wire with no label, each part is a target, called by the end of its name.
+static bool gather_sculpts(Builder *builder)
+{
+    for (size_t wire = 0; wire < plush_wire_count(builder->cook, "targets"); wire++) {
+        const PlushValue *value = plush_wire(builder->cook, "targets", wire);
+        const char *label = plush_wire_label(builder->cook, "targets", wire);
+        if (label && !add_sculpt(builder, label, value))
+            return false;
+        for (size_t i = 0; !label && i < value->part_count; i++)
+            if (!add_sculpt(builder, path_name(value->parts[i].name), &(PlushValue){1, &value->parts[i]}))
+                return false;
+    }
+    return true;
+}
+
+static void measure_chunk(void *context, PlushChunk chunk)
+{
+    const Builder *builder = context;
+    Sculpt *sculpt = &builder->sculpts.items[chunk.begin];
+    const MorphGauge *gauge = &builder->gauges[sculpt->part];
+    const Vec3 *points = plush_part_points_about(chunk.scratch, sculpt->sculpt, gauge->base->origin);
+    sculpt->shape = morph_measure(builder->arena, chunk.scratch, gauge, points, sculpt->at);
+}
+
+static MorphTarget *target_called(PlushArena *arena, Morphs *morphs, const char *name)
+{
+    if (!morphs_find(morphs, name))
+        LIST_PUSH(arena, &morphs->targets, (MorphTarget){name});
+    return morphs_find(morphs, name);
+}
+
+static void list_names(PlushArena *arena, MorphSet *set)
+{
+    Map seen = {0};
+    set->names = (NameList){0};
+    set->places = (Map){0};
+    for (size_t p = 0; p < set->count; p++)
+        for (size_t t = 0; t < set->morphs[p].targets.count; t++) {
+            const char *name = set->morphs[p].targets.items[t].name;
+            void **slot = map_slot_name(arena, &seen, name);
+            if (!*slot)
+                LIST_PUSH(arena, &set->names, name);
+            *slot = set;
+        }
+    for (size_t i = 0; i < set->names.count; i++)
+        *map_slot_name(arena, &set->places, set->names.items[i]) = (void *)&set->names.items[i];
+}
+
+static bool check_inbetween(Builder *builder, const PlushData *between)
+{
+    const PlushData *all = &builder->params->inbetweens;
+    const char *of = plush_data_text(between, "of");
+    float at = (float)plush_data_number(between, "at");
+    bool wired = false;
+    for (size_t i = 0; i < builder->wired.count; i++)
+        wired |= string_equal(builder->wired.items[i], between->key);
+    if (!wired)
+        return plush_fail(builder->cook, "the in-between '%s' is not among the %zu wired to `targets`%s", between->key,
+                          builder->wired.count, morph_hint(builder->arena, between->key, builder->wired));
+    if (at == 0 || at == 1)
+        return plush_fail(builder->cook, "the in-between '%s' cannot be at %g, where the %s is", between->key, at,
+                          at == 0 ? "base" : "whole target");
+    for (const PlushData *other = all->items; other < between; other++)
+        if (string_equal(plush_data_text(other, "of"), of) && (float)plush_data_number(other, "at") == at)
+            return plush_fail(builder->cook, "the in-betweens '%s' and '%s' are both at %g", other->key, between->key, at);
+    return morph_set_find(builder->cook, builder->set, of,
+                          plush_format(builder->arena, "the in-between '%s'", between->key)) >= 0;
+}
+
+static void add_shapes(Builder *builder, bool whole)
+{
+    for (size_t i = 0; i < builder->sculpts.count; i++) {
+        const Sculpt *sculpt = &builder->sculpts.items[i];
+        if ((sculpt->at == 1) != whole)
+            continue;
+        MorphTarget *target = target_called(builder->arena, &builder->set->morphs[sculpt->part], sculpt->target);
+        if (!whole && target->shape_count == 0) // The whole target leaves this part alone.
+            morph_target_put(builder->arena, target, (MorphShape){1});
+        morph_target_put(builder->arena, target, sculpt->shape);
+    }
+    list_names(builder->arena, builder->set);
+}
+
+// A part that lacks the mask lies wholly outside it.
+static bool split_part(Builder *builder, Morphs *morphs, const PlushData *split)
+{
+    PlushArena *arena = builder->arena;
+    const PlushAttribute *mask = plush_part_find(&morphs->base, plush_data_text(split, "mask"));
+    bool masked = mask && type_width(mask->type) == 1;
+    if (!morphs_find(morphs, split->key))
+        return masked;
+    size_t count = morphs->base.point_count;
+    float *shares = PLUSH_NEW(arena, float, count);
+    if (masked) {
+        PlushAttribute on_points = attribute_promote(arena, &morphs->base, mask, PLUSH_ON_POINT, REDUCE_GREATEST);
+        shares = attribute_floats(arena, &on_points);
+    }
+    const MorphTarget whole = *morphs_find(morphs, split->key);
+    const PlushData *into = plush_data_find(split, "into");
+    for (size_t side = 0; side < into->count; side++) {
+        for (size_t i = 0; i < count; i++)
+            shares[i] = side ? 1 - shares[i] : clampf(shares[i], 0, 1);
+        MorphTarget half = morph_target_masked(arena, &whole, shares, count);
+        half.name = into->items[side].text;
+        *target_called(arena, morphs, half.name) = half;
+    }
+    return masked;
+}
+
+static bool split_target(Builder *builder, const PlushData *split)
+{
+    const PlushData *into = plush_data_find(split, "into");
+    if (morph_set_find(builder->cook, builder->set, split->key, "`splits`") < 0)
+        return false;
+    if (into->count < 1 || into->count > 2 || (into->count == 2 && string_equal(into->items[0].text, into->items[1].text)))
+        return plush_fail(builder->cook, "'%s' must split `into` one name, or two that differ: [INSIDE, OUTSIDE]",
+                          split->key);
+    for (size_t side = 0; side < into->count; side++)
+        if (map_get_name(&builder->set->places, into->items[side].text))
+            return plush_fail(builder->cook, "'%s' cannot split into '%s', which is a target already", split->key,
+                              into->items[side].text);
+    bool masked = false;
+    for (size_t p = 0; p < builder->set->count; p++)
+        masked |= split_part(builder, &builder->set->morphs[p], split);
+    list_names(builder->arena, builder->set);
+    return masked || plush_fail(builder->cook, "cannot split '%s': the base has no group or mask '%s'", split->key,
+                                plush_data_text(split, "mask"));
+}
+
+static bool build(Builder *builder)
+{
+    const PlushParams *params = builder->params;
+    for (size_t p = 0; builder->sculpts.count && p < builder->set->count; p++)
+        builder->gauges[p] = morph_gauge(builder->arena, &builder->set->morphs[p].base, params->tolerance);
+    plush_parallel(builder->sculpts.count, 1, measure_chunk, builder);
+    add_shapes(builder, true);
+    for (size_t i = 0; i < params->inbetweens.count; i++)
+        if (!check_inbetween(builder, &params->inbetweens.items[i]))
+            return false;
+    add_shapes(builder, false);
+    for (size_t i = 0; i < params->splits.count; i++)
+        if (!split_target(builder, &params->splits.items[i]))
+            return false;
+    return true;
+}
+
+MorphSet *morph_set_build(PlushCook *cook, const PlushParams *params)
+{
+    PlushArena *arena = plush_scratch(cook);
+    const PlushValue *rest = plush_input(cook, "rest");
+    MorphSet *set = PLUSH_NEW(arena, MorphSet, 1);
+    *set = (MorphSet){rest->part_count, PLUSH_NEW(arena, Morphs, rest->part_count),
+                      PLUSH_NEW(arena, PlushPart, rest->part_count)};
+    for (size_t p = 0; p < set->count; p++)
+        if (!morphs_of_part(arena, &rest->parts[p], &set->morphs[p], plush_error(cook)))
+            return NULL;
+    Builder builder = {cook, params, plush_arena_create(arena), set, PLUSH_NEW(arena, MorphGauge, set->count)};
+    if (set->count && (!gather_sculpts(&builder) || !build(&builder)))
+        return NULL;
+    bool changed = builder.sculpts.count || params->splits.count;
+    for (size_t p = 0; p < set->count; p++) {
+        bool stands = !changed && rest->parts[p].kind == PLUSH_MORPHS;
+        set->parts[p] = stands ? rest->parts[p] : morphs_part(arena, &set->morphs[p]);
+        if (!morphs_of_part(arena, &set->parts[p], &set->morphs[p], plush_error(cook)))
+            return NULL;
+    }
+    plush_arena_destroy(builder.arena);
+    list_names(arena, set);
+    return set;
+}
