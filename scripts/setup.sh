@@ -6,7 +6,7 @@ packages=() referee=false
 for group in "${@:-build}"; do
     case $group in
     build) packages+=(gcc make libc6-dev pkg-config libyaml-dev liblua5.4-dev libpcre2-dev libstb-dev libxxhash-dev
-        liblz4-dev libjansson-dev libembree-dev) ;;
+        liblz4-dev libjansson-dev libembree-dev libassimp-dev) ;;
     test) packages+=(libcmocka-dev python3) ;;
     lint) packages+=(git clang-format clang-tidy lua-check shellcheck) ;;
     fuzz) packages+=(clang libclang-rt-dev python3) ;;

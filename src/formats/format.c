@@ -12,7 +12,7 @@
 
 enum { MOST_WARNINGS = 20, USUAL_FPS = 24 };
 
-static const Format *const FORMATS[] = {&FORMAT_USD, &FORMAT_OBJ, &FORMAT_PLY, &FORMAT_BVH};
+static const Format *const FORMATS[] = {&FORMAT_USD, &FORMAT_OBJ, &FORMAT_PLY, &FORMAT_BVH, &FORMAT_GLTF, &FORMAT_FBX};
 
 const Format *format_for(const char *path, PlushError *error)
 {
@@ -73,6 +73,7 @@ bool format_open(FormatIo *io, const ReadOptions *options, Source *source)
     bool opened = source->format && (!source->format->open || guarded((Call){io, .opening = source}));
     source->options.purposes = NULL; // Only `open` may use what was not copied.
     source->options.variants = NULL;
+    source->options.animation = NULL;
     return opened;
 }
 
@@ -104,6 +105,10 @@ bool format_start(FormatIo *io, const WriteOptions *options, Target *target)
 
 bool format_add(FormatIo *io, Target *target, const PlushValue *value, double frame)
 {
+    for (size_t i = 0; i < value->part_count; i++)
+        if (value->parts[i].kind == PLUSH_MORPHS && !target->format->holds_morphs)
+            return plush_error_set(io->error, "cannot write morphs to %s: use glTF, or write what a `morph` makes of them",
+                                   path_name(target->options.path));
     return guarded((Call){io, .target = target, .in = value, .frame = frame});
 }
 

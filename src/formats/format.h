@@ -27,6 +27,8 @@ typedef struct {
     bool allow_empty, allow_missing, visible_only;
     bool only_range; // The source will not be read.
     bool weights;    // Parts that are read at FORMAT_REST carry their skin weights: see value/skin.h.
+    bool morphs;     // Those that have morph targets come as PLUSH_MORPHS: see value/morphs.h.
+    const char *animation; // Which of the file's animations plays. NULL or "" for the first.
 } ReadOptions;
 
 typedef struct {
@@ -85,9 +87,11 @@ struct Format {
     void (*finish)(FormatIo *io, Target *target);                                      // Optional.
     struct Clip (*read_clip)(FormatIo *io, const ClipOptions *options); // Optional. The clip starts at time 0.
     void (*write_clip)(FormatIo *io, const ClipOptions *options, const struct Clip *clip); // Optional.
+    bool in_seconds;   // Its keys are at times, not frames, so it plays at any rate.
+    bool holds_morphs; // `add` takes parts of morphs as well as of geometry.
 };
 
-extern const Format FORMAT_USD, FORMAT_OBJ, FORMAT_PLY, FORMAT_BVH;
+extern const Format FORMAT_USD, FORMAT_OBJ, FORMAT_PLY, FORMAT_BVH, FORMAT_GLTF, FORMAT_FBX;
 
 // NULL, with an error that lists the known extensions, if there is none.
 const Format *format_for(const char *path, PlushError *error);

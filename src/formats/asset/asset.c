@@ -50,7 +50,7 @@ static void choose_joints(PlushArena *arena, Asset *asset)
             moves[curve->node] |= curve->property != ASSET_WEIGHT;
         }
     for (size_t i = asset->nodes.count; i-- > 0;) {
-        nodes[i].is_joint |= asset->skeletons.count == 0;
+        nodes[i].is_joint |= asset->skeletons.count == 0 && !nodes[i].is_space;
         if (nodes[i].parent >= 0)
             above[nodes[i].parent] |= nodes[i].is_joint || above[i];
     }

@@ -14,6 +14,7 @@ typedef struct {
     int32_t parent;   // An earlier node, or -1.
     Transform matrix; // In its parent's space, unless it is animated. A root's leads to metres with Y up.
     Local rest;       // The same in pieces, for animation to replace.
+    bool is_space;    // It stands for the file's units and axes, and is left out of paths.
     size_t target_count;
     const MorphTarget *targets; // The names and weights of its meshes' targets.
 

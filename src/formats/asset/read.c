@@ -26,7 +26,7 @@ typedef struct {
 static void add_path(Text *path, const Asset *asset, int32_t index)
 {
     const AssetNode *node = &asset->nodes.items[index];
-    if (node->parent >= 0)
+    if (node->parent >= 0 && !asset->nodes.items[node->parent].is_space)
         add_path(path, asset, node->parent);
     text_add(path, "/", 1);
     for (const char *c = node->name; *c; c++)
