@@ -19,7 +19,8 @@ static float *given_weights(PlushCook *cook, const PlushParams *params, const Mo
     for (size_t i = 0; i < set->names.count; i++) {
         weights[i] = NAN;
         for (size_t p = 0; p < pose->part_count; p++) {
-            const float *channel = plush_part_items(&pose->parts[p], set->names.items[i], PLUSH_ON_PART, PLUSH_TYPE_FLOAT);
+            const float *channel =
+                plush_part_items(&pose->parts[p], set->names.items[i], PLUSH_ON_PART, PLUSH_TYPE_FLOAT);
             weights[i] = channel ? *channel : weights[i];
             posed |= channel != NULL;
         }
@@ -90,7 +91,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
 static const PlushParam NAME[] = {{"name", PLUSH_PARAM_STRING, .doc = "A name."}, {0}};
 
 static const PlushParam WIDGET[] = {
-    {"kind", PLUSH_PARAM_ENUM, .choices = PLUSH_NAMES(WIDGET_KIND_NAMES), .value = WIDGET_LINEAR,
+    {"kind", PLUSH_PARAM_ENUM, .choices = PLUSH_NAMES(WIDGET_KIND_NAMES), .required = true,
      .doc = "How the handle sets the weights."},
     {"targets", PLUSH_PARAM_LIST, .of = NAME, .required = true, .doc = "One to four. \"\" leaves a place empty."},
     {"on", PLUSH_PARAM_LIST, .of = NAME, .doc = "Materials or groups on which a drag in the viewer moves the handle."},
@@ -99,7 +100,7 @@ static const PlushParam WIDGET[] = {
 
 static const PlushParam INBETWEEN[] = {
     {"of", PLUSH_PARAM_STRING, .required = true, .doc = "The target that passes through it."},
-    {"at", PLUSH_PARAM_FLOAT, .value = 0.5, .range = {-100, 100}, .doc = "The weight at which it does."},
+    {"at", PLUSH_PARAM_FLOAT, .required = true, .range = {-100, 100}, .doc = "The weight at which it does."},
     {0},
 };
 
@@ -115,8 +116,8 @@ PLUSH_NODE(morph) = {
                {"targets", PLUSH_GEOMETRY,
                 "The base in other shapes, as {NAME: node}. In a list, each part is a target called by its name.",
                 .optional = true, .many = true},
-               {"rest", PLUSH_GEOMETRY | PLUSH_MORPHS, "The base that the targets differ from, if `in` has moved since.",
-                .optional = true, .like = "in"},
+               {"rest", PLUSH_GEOMETRY | PLUSH_MORPHS,
+                "The base that the targets differ from, if `in` has moved since.", .optional = true, .like = "in"},
                {"pose", PLUSH_POSE, "Its channels set the weights of the targets that they are called after.",
                 .optional = true}},
     .outputs = {{"out", PLUSH_GEOMETRY, "The blend. Normals follow."},
@@ -131,7 +132,8 @@ PLUSH_NODE(morph) = {
             PLUSH_RECORD(handles, .of = EACH(PLUSH_PARAM_VEC2, .range = {-100, 100}, .doc = "0 is neutral."),
                          .doc = "{WIDGET: x} or {WIDGET: [x, y]}, from -1 to 1: where each handle is."),
             PLUSH_RECORD(inbetweens, .of = EACH(PLUSH_PARAM_RECORD, .of = INBETWEEN, .doc = "An in-between."),
-                         .prepared = true, .doc = "{NAME: {of, at}}: makes one of `targets` a step on the way to another."),
+                         .prepared = true,
+                         .doc = "{NAME: {of, at}}: makes one of `targets` a step on the way to another."),
             PLUSH_RECORD(splits, .of = EACH(PLUSH_PARAM_RECORD, .of = SPLIT, .doc = "A split."), .prepared = true,
                          .doc = "{TARGET: {mask, into: [INSIDE, OUTSIDE]}}: adds two targets that sum to it."),
             PLUSH_FLOAT(tolerance, .value = 1e-7, .range = {0, 1}, .unit = "m", .prepared = true,

@@ -148,7 +148,8 @@ static bool check_inbetween(Builder *builder, const PlushData *between)
                           at == 0 ? "base" : "whole target");
     for (const PlushData *other = all->items; other < between; other++)
         if (string_equal(plush_data_text(other, "of"), of) && (float)plush_data_number(other, "at") == at)
-            return plush_fail(builder->cook, "the in-betweens '%s' and '%s' are both at %g", other->key, between->key, at);
+            return plush_fail(builder->cook, "the in-betweens '%s' and '%s' are both at %g", other->key, between->key,
+                              at);
     return morph_set_find(builder->cook, builder->set, of,
                           plush_format(builder->arena, "the in-between '%s'", between->key)) >= 0;
 }
@@ -198,7 +199,8 @@ static bool split_target(Builder *builder, const PlushData *split)
     const PlushData *into = plush_data_find(split, "into");
     if (morph_set_find(builder->cook, builder->set, split->key, "`splits`") < 0)
         return false;
-    if (into->count < 1 || into->count > 2 || (into->count == 2 && string_equal(into->items[0].text, into->items[1].text)))
+    if (into->count < 1 || into->count > 2 ||
+        (into->count == 2 && string_equal(into->items[0].text, into->items[1].text)))
         return plush_fail(builder->cook, "'%s' must split `into` one name, or two that differ: [INSIDE, OUTSIDE]",
                           split->key);
     for (size_t side = 0; side < into->count; side++)

@@ -12,7 +12,8 @@ struct PlushParams {
 static Vec3 color_of(float stretch, float compression, float full)
 {
     static const Vec3 CALM = {0.55F, 0.55F, 0.55F}, STRETCHED = {0.9F, 0.03F, 0.02F}, COMPRESSED = {0.02F, 0.12F, 0.9F};
-    Vec3 hue = stretch + compression > 0 ? vec3_lerp(STRETCHED, COMPRESSED, compression / (stretch + compression)) : CALM;
+    Vec3 hue =
+        stretch + compression > 0 ? vec3_lerp(STRETCHED, COMPRESSED, compression / (stretch + compression)) : CALM;
     return vec3_lerp(CALM, hue, minf(maxf(stretch, compression) / full, 1));
 }
 

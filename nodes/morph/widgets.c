@@ -92,7 +92,7 @@ bool widgets_attach(PlushCook *cook, const PlushParams *params, MorphSet *set)
         const PlushData *widget = &params->widgets.items[w], *ties = plush_data_find(widget, "on");
         if (!check_widget(cook, set, widget))
             return false;
-        for (size_t i = 0; i < ties->count; i++) {
+        for (size_t i = 0; ties && i < ties->count; i++) {
             bool found = false;
             for (size_t p = 0; p < set->count; p++)
                 found |= claim_faces(arena, &set->morphs[p].base, ties->items[i].text, (int32_t)w, owners[p]);
@@ -150,8 +150,10 @@ const char *widgets_describe(PlushArena *arena, const PlushParams *params)
         for (size_t i = 0; kind != WIDGET_NONE && i < widget_places(kind); i++)
             plush_data_push(arena, &places, pair_of(arena, widget_place(kind, i)));
         plush_data_put(arena, &entry, "name", PLUSH_DATA_OF_TEXT(widget->key));
-        for (size_t i = 0; i < widget->count; i++)
-            plush_data_put(arena, &entry, widget->items[i].key, widget->items[i]);
+        const PlushData *ties = plush_data_find(widget, "on");
+        plush_data_put(arena, &entry, "kind", PLUSH_DATA_OF_TEXT(KINDS[kind]));
+        plush_data_put(arena, &entry, "targets", *plush_data_find(widget, "targets"));
+        plush_data_put(arena, &entry, "on", ties ? *ties : PLUSH_DATA_EMPTY_LIST);
         plush_data_put(arena, &entry, "places", places);
         plush_data_put(arena, &entry, "handle", pair_of(arena, widget_clamp(kind, handle_of(params, widget))));
         plush_data_push(arena, &all, entry);

@@ -107,7 +107,8 @@ bool format_add(FormatIo *io, Target *target, const PlushValue *value, double fr
 {
     for (size_t i = 0; i < value->part_count; i++)
         if (value->parts[i].kind == PLUSH_MORPHS && !target->format->holds_morphs)
-            return plush_error_set(io->error, "cannot write morphs to %s: use glTF, or write what a `morph` makes of them",
+            return plush_error_set(io->error,
+                                   "cannot write morphs to %s: use glTF, or write what a `morph` makes of them",
                                    path_name(target->options.path));
     return guarded((Call){io, .target = target, .in = value, .frame = frame});
 }

@@ -25,9 +25,9 @@ typedef struct {
     const char *purposes;      // A pattern of USD purposes.
     const PlushData *variants; // A record from "SET" or "/PRIM/PATH{SET}" to a variant's name.
     bool allow_empty, allow_missing, visible_only;
-    bool only_range; // The source will not be read.
-    bool weights;    // Parts that are read at FORMAT_REST carry their skin weights: see value/skin.h.
-    bool morphs;     // Those that have morph targets come as PLUSH_MORPHS: see value/morphs.h.
+    bool only_range;       // The source will not be read.
+    bool weights;          // Parts that are read at FORMAT_REST carry their skin weights: see value/skin.h.
+    bool morphs;           // Those that have morph targets come as PLUSH_MORPHS: see value/morphs.h.
     const char *animation; // Which of the file's animations plays. NULL or "" for the first.
 } ReadOptions;
 

@@ -70,7 +70,8 @@ MorphShape morph_measure(PlushArena *arena, PlushArena *scratch, const MorphGaug
         moved[i] = vec3_length2(move) > least2;
         moves[i] = moved[i] ? move : (Vec3){0};
     }
-    return morph_shape_pack(arena, at, moves, gauge->areas ? measure_turns(scratch, gauge, points, moved) : NULL, count);
+    return morph_shape_pack(arena, at, moves, gauge->areas ? measure_turns(scratch, gauge, points, moved) : NULL,
+                            count);
 }
 
 MorphTarget morph_target_masked(PlushArena *arena, const MorphTarget *target, const float *shares, size_t point_count)
@@ -182,7 +183,8 @@ static void sum_chunk(void *context, PlushChunk chunk)
         memcpy(sums, job->from + chunk.begin, size);
     for (size_t t = 0; t < job->terms.count; t++) {
         const MorphShape shape = *job->terms.items[t].shape;
-        const float *deltas = (const float *)(job->turning ? shape.turns : shape.moves), share = job->terms.items[t].share;
+        const float *deltas = (const float *)(job->turning ? shape.turns : shape.moves),
+                    share = job->terms.items[t].share;
         size_t end = deltas ? first_block_from(&shape, first + CHUNK_BLOCKS) : 0;
         for (size_t b = first_block_from(&shape, first); b < end; b++)
             add_block(sums + ((size_t)shape.blocks[b] - first) * BLOCK_FLOATS, deltas + b * BLOCK_FLOATS, share);

@@ -168,7 +168,8 @@ bool morphs_of_part(PlushArena *arena, const PlushPart *part, Morphs *morphs, Pl
     MorphShape *shapes = PLUSH_NEW_RAW(arena, MorphShape, ats->count);
     for (size_t s = 0; s < ats->count; s++) {
         size_t target = (size_t)rows[s].target, count = (size_t)rows[s].block_count;
-        shapes[s] = (MorphShape){((const float *)ats->items)[s], count, blocks, moves, rows[s].has_turns ? turns : NULL};
+        shapes[s] =
+            (MorphShape){((const float *)ats->items)[s], count, blocks, moves, rows[s].has_turns ? turns : NULL};
         blocks += count;
         moves += count * MORPH_BLOCK;
         turns += rows[s].has_turns ? count * MORPH_BLOCK : 0;

@@ -143,7 +143,8 @@ const AssetAnimation *asset_animation(PlushArena *arena, const Asset *asset, con
         text_print(&names, "%s%s", a ? ", " : "", asset->animations.items[a].name);
     }
     if (name && *name)
-        guard_raise("%s has no animation '%s'; it has %s", asset->name, name, names.size ? text_string(&names) : "none");
+        guard_raise("%s has no animation '%s'; it has %s", asset->name, name,
+                    names.size ? text_string(&names) : "none");
     AssetAnimation still = {"", .rate = asset->rate > 0 ? asset->rate : USUAL_RATES[0]};
     return PLUSH_COPY(arena, AssetAnimation, &still, 1);
 }

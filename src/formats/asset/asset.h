@@ -66,7 +66,8 @@ typedef struct {
     LIST(AssetAnimation) animations;
 } Asset;
 
-// Call it once, when all is loaded. It makes names unique, scales each point's weights to a sum of 1, and chooses joints.
+// Call it once, when all is loaded. It makes names unique, scales each point's weights to a sum of 1, and chooses
+// joints.
 void asset_finish(PlushArena *arena, Asset *asset);
 // The named one or, for NULL or "", the first. One with no curves if the file has none.
 const AssetAnimation *asset_animation(PlushArena *arena, const Asset *asset, const char *name);

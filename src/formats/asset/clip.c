@@ -37,7 +37,8 @@ static void list_joints(FormatIo *io, Builder *builder, const char *pattern)
     bool *chosen = PLUSH_NEW(io->arena, bool, asset->skeletons.count);
     for (size_t s = 0; s < asset->skeletons.count; s++)
         names[s] = asset->skeletons.items[s].name;
-    if (*pattern && !pattern_select(io->arena, pattern, names, asset->skeletons.count, false, "skeleton", chosen, io->error))
+    if (*pattern &&
+        !pattern_select(io->arena, pattern, names, asset->skeletons.count, false, "skeleton", chosen, io->error))
         format_check(io, plush_error_prefix(io->error, "%s", asset->name));
     builder->joints = PLUSH_NEW_RAW(io->arena, int32_t, asset->nodes.count);
     for (size_t i = 0; i < asset->nodes.count; i++)
@@ -179,8 +180,8 @@ Clip asset_clip(FormatIo *io, const ClipOptions *options, const Asset *asset)
     Builder builder = {io->arena, asset};
     list_joints(io, &builder, options->skeleton);
     Skeleton skeleton = skeleton_of(&builder);
-    Clip clip =
-        clip_create(io->arena, format_part_name(io->arena, options->path), &skeleton, 0, animation->end, animation->rate);
+    Clip clip = clip_create(io->arena, format_part_name(io->arena, options->path), &skeleton, 0, animation->end,
+                            animation->rate);
     int32_t *owners = PLUSH_NEW_RAW(io->arena, int32_t, animation->curves.count);
     for (size_t c = 0; c < animation->curves.count; c++) {
         const AssetCurve *curve = &animation->curves.items[c];

@@ -83,7 +83,7 @@ static Item item_of(PlushArena *arena, const Asset *asset, const AssetMesh *mesh
 {
     bool rigid = mesh->skin.joint_count == 0;
     Item item = {mesh, name, rigid ? asset->nodes.items[mesh->node].world : bind_placement(asset, mesh), mesh->skin};
-    int32_t carrier;
+    int32_t carrier = -1;
     Transform unplace;
     if ((rigid && !weights) || !transform_invert(&item.placement, &unplace))
         return item;

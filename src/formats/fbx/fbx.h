@@ -14,7 +14,7 @@ typedef struct {
     PlushArena *scratch;
     const struct aiScene *scene;
     Asset *asset;
-    Map places;       // From a node's name to its item in `sources`.
+    Map places;                          // From a node's name to its item in `sources`.
     LIST(const struct aiNode *) sources; // Of the asset's nodes.
 } Fbx;
 

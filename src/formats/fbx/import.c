@@ -17,8 +17,9 @@
 #define LIBRARY(major) "libassimp.so." QUOTED(major)
 
 #define ASSIMP_FUNCTIONS(X)                                                                                            \
-    X(CreatePropertyStore) X(SetImportPropertyInteger) X(ReleasePropertyStore) X(ImportFileFromMemoryWithProperties)   \
-    X(ReleaseImport) X(GetErrorString)
+    X(CreatePropertyStore)                                                                                             \
+    X(SetImportPropertyInteger) X(ReleasePropertyStore) X(ImportFileFromMemoryWithProperties) X(ReleaseImport)         \
+        X(GetErrorString)
 
 static const char BINARY_MARK[] = "Kaydara FBX Binary";
 enum { VERSION_AT = 23, FIRST_RECORD_AT = 27, OLDEST_VERSION = 7100, WIDE_VERSION = 7500, MOST_NESTING = 64 };
@@ -102,7 +103,8 @@ static Records read_checked(FormatIo *io, PlushArena *arena, const char *path)
     if (string_starts(file.bytes, BINARY_MARK)) {
         uint64_t version = number_at(&file, VERSION_AT, sizeof(uint32_t));
         if (version < OLDEST_VERSION)
-            guard_raise("%s is FBX version %d, from before 2011: export it again as a later one", file.name, (int)version);
+            guard_raise("%s is FBX version %d, from before 2011: export it again as a later one", file.name,
+                        (int)version);
         file.word = version < WIDE_VERSION ? sizeof(uint32_t) : sizeof(uint64_t);
         check_records(&file, FIRST_RECORD_AT, file.size, 0);
         return file;

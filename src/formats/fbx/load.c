@@ -35,7 +35,8 @@ static double setting(const Fbx *fbx, const char *key, double otherwise)
 // own transform is never used.
 static Transform file_space(const Fbx *fbx)
 {
-    static const char *const AXES[][2] = {{"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    static const char *const AXES[][2] = {
+        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
     double unit = setting(fbx, "UnitScaleFactor", 1) * METRES_A_CENTIMETRE, columns[3][3] = {0};
     for (int ours = 0; ours < 3; ours++) {
         double theirs = setting(fbx, AXES[ours][0], ours);
@@ -51,8 +52,9 @@ static Transform file_space(const Fbx *fbx)
 // By the number that FBX gives each time mode. 0 where it does not say.
 static double file_rate(const Fbx *fbx)
 {
-    static const double RATES[] = {0,  120, 100,  60, 50, 48, 30, 30, 30000 / 1001.0, 30000 / 1001.0, 25, 24, 1000,
-                                   24000 / 1001.0, 0, 96, 72, 60000 / 1001.0};
+    static const double RATES[] = {
+        0,  120, 100,           60, 50, 48, 30, 30, 30000 / 1001.0, 30000 / 1001.0, 25, 24, 1000, 24000 / 1001.0, 0,
+        96, 72,  60000 / 1001.0};
     enum { CUSTOM = 14, FASTEST = 10000 };
     double mode = setting(fbx, "FrameRate", 0), custom = setting(fbx, "CustomFrameRate", 0);
     if (mode == CUSTOM)
@@ -97,7 +99,8 @@ static void add_skeletons(Fbx *fbx)
     }
     for (size_t r = 0; r < roots.count; r++) {
         const IndexList *joints = owners[roots.items[r]];
-        LIST_PUSH(arena, &asset->skeletons, (AssetSkeleton){asset->nodes.items[roots.items[r]].name, joints->count, joints->items});
+        LIST_PUSH(arena, &asset->skeletons,
+                  (AssetSkeleton){asset->nodes.items[roots.items[r]].name, joints->count, joints->items});
     }
 }
 
@@ -134,7 +137,8 @@ static void add_vectors(Take *take, AssetCurve curve, const struct aiVectorKey *
 {
     Keys keys = {0};
     for (size_t k = 0; k < count; k++)
-        add_key(take, &keys, vectors[k].mTime, (const float[]){vectors[k].mValue.x, vectors[k].mValue.y, vectors[k].mValue.z}, 3);
+        add_key(take, &keys, vectors[k].mTime,
+                (const float[]){vectors[k].mValue.x, vectors[k].mValue.y, vectors[k].mValue.z}, 3);
     add_curve(take, curve, &keys);
 }
 
@@ -171,7 +175,8 @@ static void add_weights(Take *take, const struct aiMeshMorphAnim *weights)
 // A take starts at its first key, wherever the scene's range put that.
 static void add_take(Fbx *fbx, const struct aiAnimation *source)
 {
-    Take take = {fbx, source->mTicksPerSecond > 0 ? source->mTicksPerSecond : 1,
+    Take take = {fbx,
+                 source->mTicksPerSecond > 0 ? source->mTicksPerSecond : 1,
                  {string_copy(fbx->io->arena, source->mName.length ? source->mName.data : "take")}};
     for (uint32_t i = 0; i < source->mNumChannels; i++)
         add_motion(&take, source->mChannels[i]);
@@ -215,4 +220,5 @@ static Clip fbx_read_clip(FormatIo *io, const ClipOptions *options)
     return asset_clip(io, options, fbx_load(io, options->path));
 }
 
-const Format FORMAT_FBX = {{".fbx"}, .in_seconds = true, .open = fbx_open, .read = asset_read, .read_clip = fbx_read_clip};
+const Format FORMAT_FBX = {
+    {".fbx"}, .in_seconds = true, .open = fbx_open, .read = asset_read, .read_clip = fbx_read_clip};

@@ -70,7 +70,8 @@ static Vertex *vertices_of(Builder *builder, const struct aiMesh *mesh)
     for (uint32_t b = 0; b < mesh->mNumBones; b++) {
         const struct aiBone *bone = mesh->mBones[b];
         int32_t joint = joint_for(builder, bone);
-        for (const struct aiVertexWeight *share = bone->mWeights; share && share < bone->mWeights + bone->mNumWeights; share++)
+        for (const struct aiVertexWeight *share = bone->mWeights; share && share < bone->mWeights + bone->mNumWeights;
+             share++)
             if (share->mVertexId < mesh->mNumVertices && share->mWeight > 0)
                 LIST_PUSH(scratch, &vertices[share->mVertexId].influences, (Influence){joint, share->mWeight});
     }
@@ -102,7 +103,8 @@ static void weld(Builder *builder, Vertex *vertex)
 static const char *material_of(const Builder *builder, const struct aiMesh *mesh)
 {
     const struct aiScene *scene = builder->fbx->scene;
-    const struct aiMaterial *material = mesh->mMaterialIndex < scene->mNumMaterials ? scene->mMaterials[mesh->mMaterialIndex] : NULL;
+    const struct aiMaterial *material =
+        mesh->mMaterialIndex < scene->mNumMaterials ? scene->mMaterials[mesh->mMaterialIndex] : NULL;
     for (uint32_t i = 0; material && i < material->mNumProperties; i++) {
         const struct aiMaterialProperty *property = material->mProperties[i];
         if (string_equal(property->mKey.data, "?mat.name") && property->mDataLength > sizeof(uint32_t)) {
@@ -143,9 +145,13 @@ static void add_corner_attributes(const Builder *builder, PlushPart *part)
 {
     PlushArena *arena = builder->fbx->io->arena;
     const struct aiMesh *first = builder->corners.items[0]->mesh;
-    Vec3 *normals = first->mNormals ? part_new_raw(arena, part, "N", PLUSH_ON_CORNER, PLUSH_TYPE_NORMAL, part->corner_count) : NULL;
-    Vec2 *st = first->mTextureCoords[0] ? part_new_raw(arena, part, "st", PLUSH_ON_CORNER, PLUSH_TYPE_VEC2, part->corner_count) : NULL;
-    Vec3 *colors = first->mColors[0] ? plush_part_new_attribute(arena, part, "Cd", PLUSH_ON_CORNER, PLUSH_TYPE_VEC3) : NULL;
+    Vec3 *normals =
+        first->mNormals ? part_new_raw(arena, part, "N", PLUSH_ON_CORNER, PLUSH_TYPE_NORMAL, part->corner_count) : NULL;
+    Vec2 *st = first->mTextureCoords[0]
+                   ? part_new_raw(arena, part, "st", PLUSH_ON_CORNER, PLUSH_TYPE_VEC2, part->corner_count)
+                   : NULL;
+    Vec3 *colors =
+        first->mColors[0] ? plush_part_new_attribute(arena, part, "Cd", PLUSH_ON_CORNER, PLUSH_TYPE_VEC3) : NULL;
     for (size_t c = 0; c < part->corner_count; c++) {
         const Vertex *vertex = builder->corners.items[c];
         Vec3 place = finite_or_zero(vec3_of(vertex->mesh->mTextureCoords[0], vertex->index));
@@ -194,7 +200,8 @@ static void add_targets(const Builder *builder, const struct aiMesh *first, Morp
 {
     PlushArena *arena = builder->fbx->io->arena;
     size_t count = builder->points.count;
-    Vec3 *moves = PLUSH_NEW_RAW(builder->fbx->scratch, Vec3, count), *turns = PLUSH_NEW_RAW(builder->fbx->scratch, Vec3, count);
+    Vec3 *moves = PLUSH_NEW_RAW(builder->fbx->scratch, Vec3, count),
+         *turns = PLUSH_NEW_RAW(builder->fbx->scratch, Vec3, count);
     const char **names = PLUSH_NEW_RAW(builder->fbx->scratch, const char *, builder->target_count);
     for (size_t t = 0; t < builder->target_count; t++)
         names[t] = target_name(arena, first->mAnimMeshes[t]->mName.data, t);
@@ -202,7 +209,8 @@ static void add_targets(const Builder *builder, const struct aiMesh *first, Morp
     for (size_t t = 0; t < builder->target_count; t++) {
         for (size_t i = 0; i < count; i++) {
             moves[i] = delta_of(builder->points.items[i], t, false);
-            turns[i] = vec3_length2(moves[i]) > 0 ? finite_or_zero(delta_of(builder->points.items[i], t, true)) : (Vec3){0};
+            turns[i] =
+                vec3_length2(moves[i]) > 0 ? finite_or_zero(delta_of(builder->points.items[i], t, true)) : (Vec3){0};
         }
         MorphTarget target = {names[t]};
         morph_target_put(arena, &target, morph_shape_pack(arena, 1, moves, first->mNormals ? turns : NULL, count));

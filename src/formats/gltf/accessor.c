@@ -42,7 +42,8 @@ static Run locate(GltfItem holder, Run run)
     run.stride = run.stride ? run.stride : size;
     double end = run.count ? (double)offset + (double)(run.count - 1) * (double)run.stride + (double)size : 0;
     if (run.stride < size)
-        gltf_fail(holder, "its items have %zu bytes, and bufferViews[%zu] a stride of %zu", size, view.index, run.stride);
+        gltf_fail(holder, "its items have %zu bytes, and bufferViews[%zu] a stride of %zu", size, view.index,
+                  run.stride);
     if (end > (double)bytes.size)
         gltf_fail(holder, "its %zu items end at byte %.0f, and bufferViews[%zu] has %zu", run.count, end, view.index,
                   bytes.size);
@@ -94,7 +95,8 @@ static Run open_accessor(GltfItem accessor, size_t width)
 }
 
 // Gives every item of the accessor to `store`, and then the sparse ones.
-static inline void decode(GltfItem accessor, const Run *run, void (*store)(void *to, size_t index, double number), void *to)
+static inline void decode(GltfItem accessor, const Run *run, void (*store)(void *to, size_t index, double number),
+                          void *to)
 {
     for (size_t i = 0; run->bytes && i < run->count; i++)
         for (size_t c = 0; c < run->width; c++)

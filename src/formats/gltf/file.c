@@ -146,8 +146,8 @@ GltfBytes gltf_view(GltfItem view)
         *whole = load_buffer(buffer);
     size_t offset = gltf_size(view, "byteOffset", 0), size = gltf_size(view, "byteLength", 0);
     if (offset + size > whole->size)
-        gltf_fail(view, "it ends at byte %zu, and buffers[%zu] has %zu: is that cut short?", offset + size, buffer.index,
-                  whole->size);
+        gltf_fail(view, "it ends at byte %zu, and buffers[%zu] has %zu: is that cut short?", offset + size,
+                  buffer.index, whole->size);
     return (GltfBytes){whole->bytes + offset, size};
 }
 
@@ -223,7 +223,8 @@ Gltf gltf_open(FormatIo *io, PlushArena *arena, const char *path)
     json_error_t fault;
     json_t *root = json_loadb((const char *)text.bytes, text.size, JSON_DECODE_INT_AS_REAL, &fault);
     if (!root)
-        guard_raise("%s:%d:%d: this is not the JSON of a glTF file: %s", file.name, fault.line, fault.column, fault.text);
+        guard_raise("%s:%d:%d: this is not the JSON of a glTF file: %s", file.name, fault.line, fault.column,
+                    fault.text);
     plush_arena_defer(arena, release_json, root);
     file.root = root;
     check_header(&file);

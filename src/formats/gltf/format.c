@@ -22,6 +22,6 @@ static void gltf_write_clip(FormatIo *io, const ClipOptions *options, const Clip
     gltf_write(io, options->path, options->skinned, clip);
 }
 
-const Format FORMAT_GLTF = {{".gltf", ".glb"},     .in_seconds = true, .holds_morphs = true,
-                            .open = gltf_open_source, .read = asset_read, .add = gltf_add,
+const Format FORMAT_GLTF = {{".gltf", ".glb"},           .in_seconds = true,           .holds_morphs = true,
+                            .open = gltf_open_source,    .read = asset_read,           .add = gltf_add,
                             .read_clip = gltf_read_clip, .write_clip = gltf_write_clip};

@@ -226,7 +226,8 @@ static void add_curves(Loader *loader, AssetAnimation *animation, GltfItem sampl
         gltf_fail(sampler, "an interpolation is not LINEAR, STEP or CUBICSPLINE");
     GltfItem input = gltf_follow(sampler, json_object_get(sampler.json, "input"), "accessors");
     GltfItem output = gltf_follow(sampler, json_object_get(sampler.json, "output"), "accessors");
-    GltfArray times = gltf_floats(loader->file.arena, input, 1, true), values = gltf_floats(loader->arena, output, 0, true);
+    GltfArray times = gltf_floats(loader->file.arena, input, 1, true),
+              values = gltf_floats(loader->arena, output, 0, true);
     size_t curves = curve.property == ASSET_WEIGHT ? loader->asset->nodes.items[curve.node].target_count : 1;
     curve.interp = interp < 0 ? ASSET_LINEAR : (AssetInterp)interp;
     curve.stride = curve.property == ASSET_WEIGHT ? curves : curve.property == ASSET_TURN ? 4 : 3;
@@ -259,7 +260,8 @@ static void add_animation(Loader *loader, GltfItem item)
             gltf_inside(gltf_inside(gltf_inside(target, "extensions"), "KHR_animation_pointer"), "pointer").json);
         if (pointer && string_starts(pointer, "/nodes/"))
             gltf_fail(item, "it moves a node by KHR_animation_pointer, which is not supported: export plain channels");
-        int property = choice_of(target, "path", (const char *const[]){"translation", "rotation", "scale", "weights", NULL});
+        int property =
+            choice_of(target, "path", (const char *const[]){"translation", "rotation", "scale", "weights", NULL});
         if (property < 0 || !json_object_get(target.json, "node"))
             continue;
         if (!sampler.json)

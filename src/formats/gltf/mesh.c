@@ -53,7 +53,8 @@ static void add_attribute(GltfItem attributes, const char *name, PlushPart *part
         for (size_t i = 0; i < count; i++) // glTF's pictures start at the top.
             st[2 * i + 1] = 1 - st[2 * i + 1];
     } else if (string_starts(name, "COLOR_")) {
-        put_array(arena, part, plush_format(arena, "Cd%s", set), PLUSH_TYPE_VEC3, vertex_array(attributes, name, 0, count));
+        put_array(arena, part, plush_format(arena, "Cd%s", set), PLUSH_TYPE_VEC3,
+                  vertex_array(attributes, name, 0, count));
     } else if (string_starts(name, "JOINTS_") || string_starts(name, "WEIGHTS_")) {
         put_array(arena, part, string_copy(arena, name), PLUSH_TYPE_VEC4, vertex_array(attributes, name, 4, count));
     } else if (name[0] == '_' && name[1] && name[1] != '.') {
@@ -107,7 +108,8 @@ static IndexList indices_of(GltfItem primitive, size_t count)
     return all;
 }
 
-static void add_element(PlushArena *arena, Elements *elements, const int32_t *corners, size_t count, const char *material)
+static void add_element(PlushArena *arena, Elements *elements, const int32_t *corners, size_t count,
+                        const char *material)
 {
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(arena, &elements->corners, corners[i]);
@@ -187,7 +189,9 @@ static Parts pieces_of(GltfItem mesh, PlushKind kind, size_t target_count)
         PlushPart vertices = vertices_of(first, target_count);
         Elements elements = {kind};
         add_elements(first, vertices.point_count, &elements);
-        for (; (next.json = json_array_get(primitives, p)) && kind_of(next) == kind && share_vertices(first.json, next.json); p++)
+        for (; (next.json = json_array_get(primitives, p)) && kind_of(next) == kind &&
+               share_vertices(first.json, next.json);
+             p++)
             add_elements(next, vertices.point_count, &elements);
         if (elements.corners.count)
             LIST_PUSH(mesh.file->arena, &pieces, part_of(mesh, &vertices, &elements));
@@ -226,7 +230,8 @@ static Morphs morphs_of(GltfItem mesh, PlushPart part, size_t target_count)
     Morphs morphs = {part};
     const Vec3 *still = PLUSH_NEW(scratch, Vec3, target_count ? part.point_count : 0);
     for (size_t t = 0; t < target_count; t++) {
-        const Vec3 *moves = plush_part_items(&part, delta_name(scratch, "POSITION", t), PLUSH_ON_POINT, PLUSH_TYPE_VEC3);
+        const Vec3 *moves =
+            plush_part_items(&part, delta_name(scratch, "POSITION", t), PLUSH_ON_POINT, PLUSH_TYPE_VEC3);
         const Vec3 *turns = plush_part_items(&part, delta_name(scratch, "NORMAL", t), PLUSH_ON_POINT, PLUSH_TYPE_VEC3);
         MorphTarget target = {""};
         morph_target_put(arena, &target, morph_shape_pack(arena, 1, moves ? moves : still, turns, part.point_count));
@@ -250,7 +255,8 @@ GltfMesh gltf_mesh(GltfItem mesh)
     const json_t *primitives = json_object_get(mesh.json, "primitives");
     size_t target_count = 0;
     for (size_t p = 0; p < json_array_size(primitives); p++)
-        target_count = max_size(target_count, json_array_size(json_object_get(json_array_get(primitives, p), "targets")));
+        target_count =
+            max_size(target_count, json_array_size(json_object_get(json_array_get(primitives, p), "targets")));
     if (target_count > MOST_MORPH_TARGETS)
         gltf_fail(mesh, "it has %zu morph targets, and the most is %d", target_count, MOST_MORPH_TARGETS);
     GltfMesh found = {0};

@@ -8,7 +8,7 @@ typedef struct {
     GltfWriter writer;
     const Clip *clip; // May be NULL.
     json_t *scene;
-    Map groups; // From a path to its node's JSON.
+    Map groups;     // From a path to its node's JSON.
     bool *skinning; // For each joint, whether a skin has it.
 } Scene;
 
@@ -39,7 +39,8 @@ static void add_joints(Scene *scene, const Skeleton *skeleton)
         json_t *node = json_pack("{s:o}", "name", gltf_text(&scene->writer, skeleton->names[j]));
         gltf_append(scene->writer.root, "nodes", node);
         set_vector(node, "translation", rest.shift);
-        gltf_set(node, "rotation", gltf_list_of((const double[]){rest.turn.x, rest.turn.y, rest.turn.z, rest.turn.w}, 4));
+        gltf_set(node, "rotation",
+                 gltf_list_of((const double[]){rest.turn.x, rest.turn.y, rest.turn.z, rest.turn.w}, 4));
         set_vector(node, "scale", vec3d_from(rest.scale));
         if (skeleton->parents[j] >= 0)
             gltf_append(node_at(scene, skeleton->parents[j]), "children", json_integer((json_int_t)j));
@@ -71,7 +72,8 @@ static void add_channel(Scene *scene, int node, const char *path, int times, int
                     json_pack("{s:o}", "name", gltf_text(&scene->writer, path_name(scene->clip->name))));
     json_t *animation = json_array_get(json_object_get(scene->writer.root, "animations"), 0);
     int sampler = gltf_append(animation, "samplers", json_pack("{s:i, s:i}", "input", times, "output", values));
-    gltf_append(animation, "channels", json_pack("{s:i, s:{s:i, s:s}}", "sampler", sampler, "target", "node", node, "path", path));
+    gltf_append(animation, "channels",
+                json_pack("{s:i, s:{s:i, s:s}}", "sampler", sampler, "target", "node", node, "path", path));
 }
 
 // The joint's keys within the clip's range, and one at each end of that.
@@ -103,9 +105,11 @@ static void animate_joint(Scene *scene, size_t joint)
     }
     int times = add_times(scene, track.times, track.count);
     add_channel(scene, (int)joint, "translation", times, gltf_add_accessor(writer, shifts, track.count, 3, GLTF_FLOAT));
-    add_channel(scene, (int)joint, "rotation", times, gltf_add_accessor(writer, track.turns, track.count, 4, GLTF_FLOAT));
+    add_channel(scene, (int)joint, "rotation", times,
+                gltf_add_accessor(writer, track.turns, track.count, 4, GLTF_FLOAT));
     if (scales)
-        add_channel(scene, (int)joint, "scale", times, gltf_add_accessor(writer, track.scales, track.count, 3, GLTF_FLOAT));
+        add_channel(scene, (int)joint, "scale", times,
+                    gltf_add_accessor(writer, track.scales, track.count, 3, GLTF_FLOAT));
 }
 
 // All of a mesh's weights share their times, so they are sampled on every frame.
@@ -128,7 +132,8 @@ static void animate_weights(Scene *scene, int node, const Morphs *morphs)
     if (!driven)
         return;
     int keys = add_times(scene, times.items, times.count);
-    add_channel(scene, node, "weights", keys, gltf_add_accessor(&scene->writer, weights, times.count * count, 1, GLTF_FLOAT));
+    add_channel(scene, node, "weights", keys,
+                gltf_add_accessor(&scene->writer, weights, times.count * count, 1, GLTF_FLOAT));
 }
 
 static int add_skin(Scene *scene, const PlushPart *part, const Skin *skin)
@@ -140,15 +145,18 @@ static int add_skin(Scene *scene, const PlushPart *part, const Skin *skin)
     int index = gltf_append(writer->root, "skins", json);
     for (size_t j = 0; j < skin->joint_count; j++) {
         if (joints[j] < 0)
-            guard_raise("%s: %s is bound to the joint %s, which the clip lacks", writer->name, part->name, skin->names[j]);
+            guard_raise("%s: %s is bound to the joint %s, which the clip lacks", writer->name, part->name,
+                        skin->names[j]);
         const Transform *unbind = &skin->unbinds[j];
         const Vec3d columns[] = {unbind->x, unbind->y, unbind->z, transform_point(unbind, part->origin)};
         for (size_t c = 0; c < 4; c++)
-            matrices[4 * j + c] = (Vec4){(float)columns[c].x, (float)columns[c].y, (float)columns[c].z, (float)(c == 3)};
+            matrices[4 * j + c] =
+                (Vec4){(float)columns[c].x, (float)columns[c].y, (float)columns[c].z, (float)(c == 3)};
         gltf_append(json, "joints", json_integer(joints[j]));
         scene->skinning[joints[j]] = true;
     }
-    gltf_set(json, "inverseBindMatrices", json_integer(gltf_add_accessor(writer, matrices, skin->joint_count, 16, GLTF_FLOAT)));
+    gltf_set(json, "inverseBindMatrices",
+             json_integer(gltf_add_accessor(writer, matrices, skin->joint_count, 16, GLTF_FLOAT)));
     if (skin->dual)
         format_warn(writer->io, "%s: glTF skins linearly, and %s asks for dual quaternions", writer->name, part->name);
     return index;
@@ -175,7 +183,8 @@ static json_t *group_for(Scene *scene, const char *path)
             continue;
         void **slot = map_slot(scene->writer.arena, &scene->groups, path, (size_t)(end - path));
         if (!*slot)
-            *slot = node_at(scene, add_node(scene, string_copy_n(scene->writer.arena, start, (size_t)(end - start)), group));
+            *slot = node_at(scene,
+                            add_node(scene, string_copy_n(scene->writer.arena, start, (size_t)(end - start)), group));
         group = *slot;
     }
     return group;

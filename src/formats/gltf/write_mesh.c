@@ -210,7 +210,8 @@ static Batches batches_of(const Mesh *mesh)
 
 static int material_called(GltfWriter *writer, const char *name)
 {
-    json_t *material = json_pack("{s:o, s:{s:i}}", "name", gltf_text(writer, name), "pbrMetallicRoughness", "metallicFactor", 0);
+    json_t *material =
+        json_pack("{s:o, s:{s:i}}", "name", gltf_text(writer, name), "pbrMetallicRoughness", "metallicFactor", 0);
     const json_t *all = json_object_get(writer->root, "materials");
     for (size_t i = 0; i < json_array_size(all); i++)
         if (json_equal(json_array_get(all, i), material)) {

@@ -15,7 +15,10 @@ static void check_memory(bool enough)
         guard_raise("out of memory for the JSON of a glTF file");
 }
 
-void gltf_set(json_t *object, const char *field, json_t *item) { check_memory(!json_object_set_new(object, field, item)); }
+void gltf_set(json_t *object, const char *field, json_t *item)
+{
+    check_memory(!json_object_set_new(object, field, item));
+}
 
 int gltf_append(json_t *object, const char *list, json_t *item)
 {
@@ -50,8 +53,8 @@ static void pad(Text *text, char filling)
 
 static int add_view(GltfWriter *writer, const void *bytes, size_t size)
 {
-    json_t *view = json_pack("{s:i, s:I, s:I}", "buffer", 0, "byteOffset", (json_int_t)writer->buffer.size, "byteLength",
-                             (json_int_t)size);
+    json_t *view = json_pack("{s:i, s:I, s:I}", "buffer", 0, "byteOffset", (json_int_t)writer->buffer.size,
+                             "byteLength", (json_int_t)size);
     int index = gltf_append(writer->root, "bufferViews", view);
     text_add(&writer->buffer, bytes, size);
     pad(&writer->buffer, 0);
@@ -67,10 +70,12 @@ static json_t *accessor_at(const GltfWriter *writer, int index)
 int gltf_add_accessor(GltfWriter *writer, const void *items, size_t count, size_t width, int type)
 {
     static const char *const TYPES[] = {[1] = "SCALAR", [2] = "VEC2", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4"};
-    json_t *accessor = json_pack("{s:i, s:I, s:s}", "componentType", type, "count", (json_int_t)count, "type", TYPES[width]);
+    json_t *accessor =
+        json_pack("{s:i, s:I, s:s}", "componentType", type, "count", (json_int_t)count, "type", TYPES[width]);
     int index = gltf_append(writer->root, "accessors", accessor);
     if (items)
-        gltf_set(accessor, "bufferView", json_integer(add_view(writer, items, count * width * (type == GLTF_USHORT ? 2 : 4))));
+        gltf_set(accessor, "bufferView",
+                 json_integer(add_view(writer, items, count * width * (type == GLTF_USHORT ? 2 : 4))));
     return index;
 }
 

@@ -36,6 +36,9 @@ UsdPrimvars usd_primvars_of(UsdMoment *moment, const UsdPrim *prim);
 // Adds, replaces or removes the attribute, in a shape that has its points and faces.
 void usd_primvar_read(UsdMoment *moment, UsdShape *shape, UsdPrimvar *primvar);
 
+// A part that was read at rest as a part of morphs, with its prim's blend shapes for targets.
+PlushPart usd_morphs_read(UsdMoment *moment, const UsdPrim *prim, const PlushPart *part);
+
 // Cube, Sphere, Cylinder, Cone, Capsule and Plane.
 bool usd_is_solid(const char *type);
 void usd_solid_read(UsdMoment *moment, const UsdPrim *prim, PlushPart *part);

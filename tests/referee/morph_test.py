@@ -1,0 +1,128 @@
+"""plush and Blender agree on glTF files, on the FBX files that Blender saves of them, and on the glTF that plush writes."""
+
+import json
+import os
+import shutil
+import struct
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).parent
+PLUSH = os.environ.get("PLUSH", str(HERE.parents[1] / "build/plush"))
+FOLDER = Path(os.environ.get("PLUSH_SHARED", HERE.parents[2] / "shared")).resolve() / "data/morph"
+
+# Blender's frames, from time 0. Between keys it blends turns by their components and ignores the tangents of cubics,
+# which the specification does not, so these fall on keys, or between close ones.
+FRAMES = {"InterpolationTest": [0, 12, 24, 36, 48]}
+USUAL_FRAMES = [0, 5, 12, 16]
+FBX = {"Fox": {}, "RiggedFigure": {"axis_up": "Z", "axis_forward": "Y"}, "MorphStressTest": {}, "AnimatedMorphCube": {"apply_scale_options": "FBX_SCALE_ALL"}}
+REWRITTEN = ["CesiumMan", "MorphStressTest"]
+CLOSE = 3e-4  # Of the size.
+
+SCRIPT = """
+local plush = require "plush"
+local graph, found = plush.load(arg[1]), {}
+for i = 2, #arg do
+  local frame, faces = tonumber(arg[i]), 0
+  for _, part in ipairs(graph:inspect("read", frame).parts) do faces = faces + part.faces end
+  found[i - 1] = {points = graph:read("read", frame), rebuilt = graph:read("skinned", frame), faces = faces,
+                  joints = graph:read("pose", frame), names = graph:read("pose", frame, "name")}
+end
+print(plush.json(found))
+"""
+
+
+def animations_of(path):
+    data = path.read_bytes()
+    size = struct.unpack_from("<I", data, 12)[0]
+    return [animation.get("name", "") for animation in json.loads(data[20 : 20 + size]).get("animations", [])]
+
+
+def nodes_for(job):
+    source = {"file": job["file"], "animation": job["animation"]}
+    return {
+        "read": {"type": "read", **source},
+        "clip": {"type": "read_clip", **source},
+        "pose": {"type": "motionclip_evaluate", "in": "clip"},
+        "morphs": {"type": "read_morphs", "file": job["file"], "weights": True, "allow_empty": True},
+        "morphed": {"type": "morph", "in": "morphs", "pose": "pose"},
+        "skinned": {"type": "skin", "in": "morphed", "pose": "pose"},
+    }
+
+
+class Blender(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        if not shutil.which("blender") or not FOLDER.is_dir():
+            raise unittest.SkipTest(f"this needs Blender and {FOLDER}")
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="plush-morph-")))
+        (cls.folder / "dump.lua").write_text(SCRIPT)
+        cls.jobs = [job for path in sorted(FOLDER.glob("*.glb")) for job in cls.jobs_for(path)]
+        (cls.folder / "jobs.json").write_text(json.dumps(cls.jobs))
+        command = [shutil.which("blender"), "-b", "-t", "1", "--python-exit-code", "1", "-P", HERE / "morph_blender.py"]
+        # Blender takes its Python from the path, and needs the system's.
+        cls.call([*command, "--", "jobs.json", "results.json"], os.environ | {"PATH": "/usr/bin:/bin"})
+        cls.results = json.loads((cls.folder / "results.json").read_text())
+
+    @classmethod
+    def call(cls, command, env=None):
+        done = subprocess.run(command, cwd=cls.folder, env=env, capture_output=True, text=True, check=False, timeout=600)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    @classmethod
+    def plush(cls, command, nodes, *words):
+        (cls.folder / "graph.yaml").write_text(json.dumps({"plush": 1, "fps": 24, "nodes": nodes}))
+        return cls.call([PLUSH, *command, "graph.yaml", *map(str, words), "--quiet", "--threads", "1"])
+
+    @classmethod
+    def jobs_for(cls, path):
+        frames = FRAMES.get(path.stem, USUAL_FRAMES)
+        jobs = [{"file": str(path), "animation": name, "frames": frames, "fps": 24} for name in animations_of(path)]
+        if path.stem in FBX:
+            jobs[-1]["fbx"] = {"filepath": str(cls.folder / f"{path.stem}.fbx"), **FBX[path.stem]}
+        if path.stem in REWRITTEN:
+            save = {"type": "write_clip", "in": "clip", "skinned": "morphs", "file": path.name}
+            cls.plush(["run"], nodes_for(jobs[0]) | {"save": save})
+            jobs.append(jobs[0] | {"file": str(cls.folder / "out" / path.name), "animation": "", "source": jobs[0]})
+        return jobs
+
+    def assert_same_points(self, ours, theirs):
+        from scipy.spatial import cKDTree  # pylint: disable=import-outside-toplevel
+
+        tree = cKDTree(theirs)
+        size = sum((tree.maxes - tree.mins) ** 2) ** 0.5
+        self.assertLess(max(tree.query(ours)[0].max(), cKDTree(ours).query(theirs)[0].max()), CLOSE * size)
+        return size
+
+    def check(self, job, results):
+        found = json.loads(self.plush(["script", "dump.lua"], nodes_for(job), *[frame + 1 for frame in job["frames"]]))
+        self.assertEqual(len(found), len(results))
+        for ours, theirs in zip(found, results):
+            size = self.assert_same_points(ours["points"], theirs["points"])
+            self.assert_same_points(ours["rebuilt"], theirs["points"])
+            self.assertEqual(ours["faces"], theirs["faces"])
+            joints = dict(zip(ours["names"], ours["joints"]))
+            for name, place in theirs["joints"].items():
+                self.assertLess(max(abs(a - b) for a, b in zip(joints[name], place)), CLOSE * size, name)
+
+    def test_every_animation_of_every_file(self):
+        for job, results in zip(self.jobs, self.results):
+            with self.subTest(file=job["file"], animation=job["animation"]):
+                self.check(job, results)
+
+    def test_what_plush_writes_plays_like_its_source(self):
+        rewritten = [(job, results) for job, results in zip(self.jobs, self.results) if "source" in job]
+        self.assertEqual(len(rewritten), len(REWRITTEN))
+        for job, results in rewritten:
+            with self.subTest(file=job["file"]):
+                self.check(job["source"], results)
+
+    def test_fbx(self):
+        saved = [(job, results) for job, results in zip(self.jobs, self.results) if "fbx" in job]
+        self.assertEqual(len(saved), len(FBX))
+        for job, results in saved:
+            with self.subTest(file=job["fbx"]["filepath"]):
+                self.check(job | {"file": job["fbx"]["filepath"], "animation": ""}, results)
