@@ -106,6 +106,8 @@ static void add_table(Shelf *shelf, Messages *messages, const char *path, const 
         report(messages, NULL, (Place){source, csv.line, csv.column}, "%s", error.message);
         return;
     }
+    for (const CsvCell *aside = csv.warnings; aside && aside < csv.warnings + csv.warning_count; aside++)
+        report_warning(messages, NULL, (Place){source, aside->line, aside->column}, "%s", aside->text);
     bool upright = !wanted && lists_parameters(&csv);
     if (!upright && !pick_row(messages, source, &csv, wanted, &row))
         return;

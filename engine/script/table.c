@@ -34,6 +34,8 @@ int module_csv(lua_State *lua)
     if (!csv_parse(arena, bytes, plush_file_size(file), &csv, &error))
         return script_raise(lua, PLUSH_FAILED,
                             plush_format(arena, "%s:%d:%d: error: %s", path, csv.line, csv.column, error.message));
+    for (size_t i = 0; i < csv.warning_count; i++)
+        fprintf(stderr, "%s:%d:1: warning: %s\n", path, csv.warnings[i].line, csv.warnings[i].text);
 
     lua_createtable(lua, (int)csv.row_count, 0);
     for (size_t row = 0; row < csv.row_count; row++) {

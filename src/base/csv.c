@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 enum { SNIFFED_ROWS = 50, MAX_CELLS = 20000000 };
 
@@ -80,13 +81,29 @@ static size_t filled_count(const Row *row)
     return count;
 }
 
+// The dashes below a header, in a table that is drawn in text.
+static bool is_rule(const char *line)
+{
+    size_t length = strcspn(line, "\n");
+    return strspn(line, "|-:+= ") == length && (memmem(line, length, "---", 3) || memmem(line, length, "===", 3));
+}
+
 // Reads the rows that hold something, up to `limit`. On failure `unclosed` is the cell whose quote is never closed.
 static bool read_rows(PlushArena *arena, const char *text, char separator, size_t limit, Rows *rows, CsvCell *unclosed)
 {
     Reader reader = {arena, text, text, 1, separator};
+    bool fenced = false; // In Markdown, the table is what lies between the fences.
     while (*reader.at && rows->count < limit) {
         Row row = {0};
-        bool remark = string_starts(reader.at, "# ") || (reader.line == 1 && string_starts(reader.at, "sep="));
+        bool fence = string_starts(reader.at, "```");
+        if (fence && fenced)
+            break;
+        if (fence && !strstr(reader.at, "\n```") && rows->count) // One that closes, though none opened.
+            break;
+        rows->count = fence ? 0 : rows->count;
+        fenced |= fence;
+        bool remark = fence || is_rule(reader.at) || string_starts(reader.at, "# ") ||
+                      (reader.line == 1 && string_starts(reader.at, "sep="));
         for (bool more = !remark; more; reader.at += more) {
             if (!read_cell(&reader, unclosed))
                 return false;
@@ -104,13 +121,73 @@ static bool read_rows(PlushArena *arena, const char *text, char separator, size_
     return true;
 }
 
-// A title fills one cell, or is narrower than the two rows below it.
+static bool is_number(const char *text)
+{
+    return number_parse(text, &(double){0}) || number_parse_comma(text, &(double){0});
+}
+
+// Whether it has no number, and the row below has one under some of its text.
+static bool heads_numbers(const Row *row)
+{
+    bool heads = false;
+    for (size_t i = 0; i < row->count; i++) {
+        if (is_number(row->items[i].text))
+            return false;
+        heads |= row->items[i].text[0] && i < row[1].count && is_number(row[1].items[i].text);
+    }
+    return heads;
+}
+
+static bool is_among(const char *text, const char *const *words)
+{
+    size_t length = strlen(text) - string_ends(text, ":");
+    while (*words && (strlen(*words) != length || strncasecmp(text, *words, length) != 0))
+        words++;
+    return *words != NULL;
+}
+
+static bool is_unit(const char *text)
+{
+    static const char *const UNITS[] = {
+        "-",   "\xE2\x80\x93", "\xE2\x80\x94", "unit", "units", "m",       "cm",  "mm",    "km",     "in", "ft",
+        "s",   "ms",           "sec",          "min",  "h",     "seconds", "m/s", "km/h",  "mph",    "kg", "g",
+        "deg", "degrees",      "\xC2\xB0",     "rad",  "%",     "px",      "fps", "frame", "frames", NULL};
+    return is_among(text, UNITS) || (*text == '(' && string_ends(text, ")") && !strpbrk(text, ", ")) ||
+           (*text == '[' && string_ends(text, "]") && !strpbrk(text, ", "));
+}
+
+// The row must have another below it.
+static bool holds_units(const Row *row)
+{
+    for (size_t i = 0; i < row->count; i++)
+        if (row->items[i].text[0] && !is_unit(row->items[i].text))
+            return false;
+    return heads_numbers(row);
+}
+
+// A word for a total, and then only numbers.
+static bool holds_totals(const Row *row)
+{
+    static const char *const WORDS[] = {"total", "totals", "subtotal", "grand total", "sum",     "summe",
+                                        "somme", "gesamt", "totale",   "totaal",      "average", NULL};
+    const CsvCell *cell = row->items;
+    while (!cell->text[0])
+        cell++;
+    bool totals = is_among(cell->text, WORDS);
+    while (totals && ++cell < row->items + row->count)
+        totals = !cell->text[0] || is_number(cell->text);
+    return totals;
+}
+
+// A title fills one cell, is narrower than the two rows below it, or names groups of a fuller header's columns.
 static size_t find_header(const Rows *rows)
 {
     for (size_t i = 0; i < rows->count && i < SNIFFED_ROWS; i++) {
         const Row *row = &rows->items[i];
         bool narrow = i + 2 < rows->count && row->count < filled_count(&row[1]) && row[1].count == row[2].count;
-        if (filled_count(row) > 1 && !narrow)
+        bool groups = i + 2 < rows->count && filled_count(row) < filled_count(&row[1]) && heads_numbers(&row[1]) &&
+                      !holds_units(&row[1]);
+        if (filled_count(row) > 1 && !narrow && !groups)
             return i;
     }
     return 0;
@@ -168,6 +245,29 @@ static bool take_header(PlushArena *arena, const Row *row, int *kept, Csv *csv, 
     return true;
 }
 
+// Takes rows of units and of totals out from under the header, which is the first row, and returns how many are left.
+static size_t drop_asides(PlushArena *arena, Row *rows, size_t count, Csv *csv)
+{
+    // In a list of names and values, "total" is a name like any other.
+    bool lists_values = rows[0].count == 2 && strcasecmp(rows[0].items[1].text, "value") == 0;
+    LIST(CsvCell) warnings = {0};
+    size_t kept = 1;
+    for (size_t i = 1; i < count; i++) {
+        const char *aside = NULL;
+        if (i == 1 && count > 2 && holds_units(&rows[i]))
+            aside = "this row holds units, and is left out: the numbers below are taken as they are, not converted";
+        else if (i > 1 && !lists_values && holds_totals(&rows[i]))
+            aside = "this row holds totals, and is left out";
+        if (aside)
+            LIST_PUSH(arena, &warnings, (CsvCell){aside, rows[i].items[0].line, 1});
+        else
+            rows[kept++] = rows[i];
+    }
+    csv->warnings = warnings.items;
+    csv->warning_count = warnings.count;
+    return kept;
+}
+
 static bool take_table(PlushArena *arena, const Row *rows, size_t count, Csv *csv, PlushError *error)
 {
     int *kept = PLUSH_NEW(arena, int, rows[0].count);
@@ -211,7 +311,8 @@ bool csv_parse(PlushArena *arena, const char *bytes, size_t size, Csv *csv, Plus
     if (rows.count == 0)
         return plush_error_set(error, "the table is empty");
     size_t header = find_header(&rows);
-    return take_table(arena, rows.items + header, rows.count - header, csv, error);
+    size_t count = drop_asides(arena, rows.items + header, rows.count - header, csv);
+    return take_table(arena, rows.items + header, count, csv, error);
 }
 
 const char *csv_name(PlushArena *arena, const char *header)

@@ -1,7 +1,8 @@
 // Tables as spreadsheets and production databases export them.
 //
 // The separator is a comma, a semicolon, a tab or a bar. Titles above the header, comments, empty rows and columns,
-// and space around cells are dropped. The text may be in any encoding that base/encoding.h takes.
+// Markdown's fences and rules, and space around cells are dropped. The text may be in any encoding that base/encoding.h
+// takes.
 #pragma once
 
 #include "plush/base.h"
@@ -18,7 +19,9 @@ typedef struct {
     const CsvCell *header;    // As written.
     const char *const *names; // The header in lower case, with "_" for spaces and hyphens. No two are equal.
     const CsvCell *cells;     // Row by row.
-    int line, column;         // On failure, of the fault.
+    size_t warning_count;
+    const CsvCell *warnings; // What to tell the user of the rows of units or of totals that were left out.
+    int line, column;        // On failure, of the fault.
 } Csv;
 
 // `bytes` must be followed by a NUL. The error does not say where: `csv` does.

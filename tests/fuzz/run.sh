@@ -30,6 +30,7 @@ for name in "${names[@]}"; do
     case $name in
     usdc | usdz) for seed in "$seeds"/usda/*; do convert "$seed" "corpus/$(basename "$seed" .usda).$name"; done ;;
     ply) convert "$seeds/usda/skin.usda" corpus/skin.ply ;;
+    gltf) convert "$seeds/gltf/all.gltf" corpus/all.glb ;;
     esac
     if "$BUILD/fuzz/tests/fuzz/${name}_fuzz" corpus -max_total_time="${FUZZ_SECONDS:-600}" -max_len=16384 -timeout=20 \
         -rss_limit_mb=2048 2>log; then
