@@ -6,15 +6,22 @@
 #include "nodes/io/io.h"
 
 struct PlushParams {
-    const char *file, *prims, *purposes;
+    const char *file, *prims, *purposes, *animation;
     PlushData time, variants;
     bool visible_only, allow_empty, allow_missing, weights;
 };
 
 static ReadOptions options_of(const PlushParams *params)
 {
-    return (ReadOptions){params->file,        params->prims,         params->purposes,     &params->variants,
-                         params->allow_empty, params->allow_missing, params->visible_only, .weights = params->weights};
+    return (ReadOptions){params->file,
+                         params->prims,
+                         params->purposes,
+                         &params->variants,
+                         params->allow_empty,
+                         params->allow_missing,
+                         params->visible_only,
+                         .weights = params->weights,
+                         .animation = params->animation};
 }
 
 static const void *prepare(PlushCook *cook, const PlushParams *params)
@@ -42,7 +49,7 @@ static bool choose_frame(PlushCook *cook, const PlushData *time, const Source *s
                               plush_data_json(plush_scratch(cook), time));
     } else if (source->varies) {
         *frame = plush_frame(cook);
-        if (fabs(plush_fps(cook) - source->fps) > SAME_RATE)
+        if (!source->format->in_seconds && fabs(plush_fps(cook) - source->fps) > SAME_RATE)
             plush_warn(cook, "%s has %g frames a second and the graph has %g: set `fps`, or `frames: {of: NODE}`",
                        path_name(source->options.path), source->fps, plush_fps(cook));
     }
@@ -57,6 +64,8 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     double frame;
     if (!source || !choose_frame(cook, &params->time, source, &frame))
         return false;
+    if (source->format->in_seconds && source->varies)
+        frame = 1 + (frame - 1) * source->fps / plush_fps(cook);
     FormatIo io = io_begin(cook);
     return io_end(cook, &io, format_read(&io, source, frame, plush_output(cook, "out")));
 }
@@ -95,8 +104,8 @@ static bool at_rest(PlushArena *arena, PlushFiles *files, const PlushParams *par
 }
 
 PLUSH_NODE(read) = {
-    .doc = "Reads geometry from USD, OBJ or PLY: a part for each prim or object, in world space, in metres with Y up, "
-           "and skinned if the file says so. For a file a frame, put $F4 in the name.",
+    .doc = "Reads geometry from USD, glTF, FBX, OBJ or PLY: a part for each prim or object, in world space, in "
+           "metres with Y up, and skinned if the file says so. For a file a frame, put $F4 in the name.",
     .outputs = {{"out", PLUSH_GEOMETRY, "The parts, named by their prim paths."}},
     .params =
         {
@@ -109,6 +118,8 @@ PLUSH_NODE(read) = {
                 .doc = "USD variants to choose: `SET: NAME` for every prim, or `\"/PRIM{SET}\": NAME` for one."),
             PLUSH_PATTERN(purposes, .text = "", .prepared = true,
                           .doc = "Which of USD's default, render, proxy and guide prims to read; by default, all."),
+            PLUSH_STRING(animation, .prepared = true,
+                         .doc = "The glTF or FBX animation to play; by default, the first."),
             PLUSH_BOOL(visible_only, .prepared = true,
                        .doc = "Leaves prims out on the frames where they are invisible."),
             PLUSH_BOOL(weights, .prepared = true,

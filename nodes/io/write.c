@@ -45,10 +45,10 @@ static bool finish(PlushCook *cook, const PlushParams *params)
 }
 
 PLUSH_NODE(write) = {
-    .doc = "Writes geometry as USD, OBJ or PLY. One USD file holds all the frames; for a file a frame, put $F4 in the "
-           "name.",
-    .inputs = {{"in", PLUSH_GEOMETRY | PLUSH_POSE,
-                "Each part becomes the prim or object of its name; a pose, a point a joint."}},
+    .doc = "Writes geometry as USD, glTF, OBJ or PLY. One USD file holds all the frames; for a file a frame, put $F4 "
+           "in the name.",
+    .inputs = {{"in", PLUSH_GEOMETRY | PLUSH_POSE | PLUSH_MORPHS,
+                "Each part becomes the prim or object of its name; a pose, a point a joint. Only glTF takes morphs."}},
     .params =
         {
             PLUSH_OUT_PATH(file, .required = true, .doc = "Its extension chooses the format."),

@@ -208,6 +208,8 @@ void usd_read(FormatIo *io, const Source *source, double frame, PlushValue *valu
         check_finite(&moment, item->prim, &part);
         if (source->options.weights && isnan(frame) && !item->copied)
             usd_skin_attach(&moment, item->prim, &part);
+        if (source->options.morphs && isnan(frame) && !item->copied)
+            part = usd_morphs_read(&moment, item->prim, &part);
         if (!source->options.visible_only || !plush_part_find(&part, "hidden"))
             plush_value_add(io->arena, value, &part);
     }
