@@ -223,10 +223,12 @@ Input *task_inputs(PlushArena *arena, const Task *task, bool held)
 PlushDigest task_key(const Task *task, const Input *inputs)
 {
     PlushDigest seeds[2 + PLUSH_MAX_OUTPUTS] = {task->node->run->build, task->params};
+    size_t count = 2;
     const Record *state = type_of(task)->step && task->previous ? task->previous->record : NULL;
-    if (state)
-        memcpy(seeds + 2, state->digests, state->digest_count * sizeof *seeds);
-    return key_of_inputs(digest_bytes(seeds, sizeof seeds), task->node->node, inputs, task->pull_count, EVERY_PORT);
+    for (size_t i = 0; state && i < state->digest_count; i++)
+        seeds[count++] = state->digests[i];
+    return key_of_inputs(digest_bytes(seeds, count * sizeof *seeds), task->node->node, inputs, task->pull_count,
+                         EVERY_PORT);
 }
 
 // The stages. Each moves the task on to another, or leaves it waiting, queued or at rest.
