@@ -6,8 +6,8 @@ template:
 inputs:
   sim: {type: mesh, doc: 'The thin garments in the bind pose, with their flat panels in `st` and pins in `pin`.'}
   render: {type: geometry, optional: true, doc: The thick garments in the bind pose.}
-  collider: {type: mesh, doc: 'The body, free of intersections, and any props. Pins ride on it.'}
-  skin: {type: mesh, optional: true, doc: What must never show through the cloth.}
+  collider: {type: mesh, doc: 'The body, free of intersections, and any props.'}
+  skin: {type: mesh, optional: true, doc: 'What pins ride on, and what must never show through the cloth.'}
   wind_field: {type: volume, optional: true, doc: Velocities that add to the wind.}
 params:
   edge: {default: 0.0, min: 0, unit: m, doc: The length of simulated edges. 0 keeps the number of points.}
@@ -17,11 +17,12 @@ nodes:
   pre: {type: slot, in: input.sim, collider: input.collider, doc: The garments as they arrive.}
   remesh: {type: remesh, in: pre, edge: $edge, open: true}
   prepared: {type: slot, in: remesh, collider: input.collider, doc: Paint pins and fabric on the simulated points here.}
+  body: {type: fallback, in: [input.skin, input.collider]}
   solve:
     type: cloth_solve
     in: prepared
     collider: input.collider
-    attach: input.collider
+    attach: body
     wind_field: input.wind_field
     wind: $wind
     gust: $gust

@@ -1,4 +1,4 @@
-// Cloth: many small position-based steps on a woven membrane with hinges, in contact with colliders and itself.
+// Cloth: many small position-based steps on a woven membrane that bends, in contact with colliders and itself.
 //
 // A frame is cut into substeps, each of which looks for contacts once, and a substep into steps, each of which relaxes
 // every constraint once. A frame depends on nothing but its arguments, whatever the threads or the vector level.

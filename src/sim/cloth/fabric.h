@@ -3,7 +3,7 @@
 
 #include "sim/cloth/solver.h"
 
-// The longest step, in seconds, that either resolves the fabric's stiffness or keeps within `stretch_error`.
-float fabric_longest_step(const Solver *solver);
+// Cuts the substeps into steps that either resolve the fabric's stiffness or keep within `stretch_error`.
+void fabric_choose_steps(Solver *solver);
 // Sets the gains and the pins, once the steps are chosen.
 void fabric_prepare(Solver *solver);

@@ -3,18 +3,6 @@
 static const float THINNEST_TRIANGLE = 0.03F; // Of the spacing. Slivers rest as if they were this wide.
 static const float LIGHTEST_POINT = 0.2F;     // Of the mean. Heavy neighbours would throw a lighter one about.
 static const float SMALLEST_CLOTH = 1e-6F;    // Metres.
-static const float FLAT_ANGLE = 1e-3F;        // Radians. Rounding bends a flat mesh by less.
-
-// A triangle at rest, in the axes of its weave.
-typedef struct {
-    Vec2 at[3];
-    bool from_panel;
-} Flat;
-
-static float flat_area(const Flat *flat)
-{
-    return fabsf(vec2_cross(vec2_sub(flat->at[1], flat->at[0]), vec2_sub(flat->at[2], flat->at[0]))) / 2;
-}
 
 // Without a panel, the weft runs along the world's X, or along Z where the cloth faces X.
 static Flat flatten(const TriMesh *mesh, size_t triangle)
@@ -175,78 +163,6 @@ static void build_faces(PlushArena *arena, ClothModel *model, const Flat *flats)
     model->face_batches = batches.count;
 }
 
-// One triangle of a hinge, at rest.
-typedef struct {
-    float length; // Of the shared edge.
-    float along;  // How far along that the opposite point stands, from 0 to 1.
-    float height;
-} Wing;
-
-static Wing wing_of(const ClothModel *model, const Flat *flats, const Edge *edge, int side)
-{
-    const Flat *flat = &flats[edge->faces[side]];
-    const int32_t *at = model->mesh.triangles[edge->faces[side]].at;
-    Vec2 corners[3] = {0};
-    for (int k = 0; k < 3; k++)
-        corners[at[k] == edge->points[0] ? 0 : at[k] == edge->points[1] ? 1 : 2] = flat->at[k];
-    Vec2 base = vec2_sub(corners[1], corners[0]), apex = vec2_sub(corners[2], corners[0]);
-    float length = vec2_length(base);
-    return (Wing){length, vec2_dot(base, apex) / (length * length), fabsf(vec2_cross(base, apex)) / length};
-}
-
-// As the solver measures it.
-static float rest_fold(const ClothModel *model, const HingeBatch *batch, size_t lane)
-{
-    Vec3 arms[3], base = model->mesh.points[batch->at[0][lane]];
-    for (int k = 0; k < 3; k++)
-        arms[k] = vec3_sub(model->mesh.points[batch->at[k + 1][lane]], base);
-    Vec3 weights = {batch->weights[0][lane], batch->weights[1][lane], batch->weights[2][lane]};
-    Vec3 across = vec3_sub(vec3_scale(arms[1], weights.y), vec3_scale(arms[2], weights.z));
-    float fold = vec3_dot(vec3_blend(arms[0], arms[1], arms[2], weights), vec3_unit(vec3_cross(arms[0], across)));
-    return fabsf(fold) < FLAT_ANGLE ? 0 : clampf(fold, -2, 2);
-}
-
-static void fill_hinge(const ClothModel *model, const Flat *flats, const Edge *edge, HingeBatch *batch, size_t lane)
-{
-    Wing left = wing_of(model, flats, edge, 0), right = wing_of(model, flats, edge, 1);
-    batch->weights[0][lane] = -left.along / left.height - right.along / right.height;
-    batch->weights[1][lane] = 1 / left.height;
-    batch->weights[2][lane] = 1 / right.height;
-    batch->shape[lane] = (left.length + right.length) / (left.height + right.height);
-    if (!flats[edge->faces[0]].from_panel && !flats[edge->faces[1]].from_panel)
-        batch->rest[lane] = rest_fold(model, batch, lane);
-}
-
-static void build_hinges(PlushArena *arena, ClothModel *model, const Flat *flats)
-{
-    IndexList edges = {0}, points = {0};
-    for (size_t i = 0; i < model->edges.count; i++) {
-        const Edge *edge = &model->edges.items[i];
-        if (edge->faces[1] < 0)
-            continue;
-        LIST_PUSH(arena, &edges, (int32_t)i);
-        for (int k = 0; k < 2; k++)
-            LIST_PUSH(arena, &points, edge->points[k]);
-        for (int k = 0; k < 2; k++)
-            LIST_PUSH(arena, &points, triangle_opposite(model->mesh.triangles[edge->faces[k]], edge));
-    }
-    Batches batches = zones_batch(arena, &model->zones, points.items, 4, edges.count);
-    HingeBatch *hinges = PLUSH_NEW(arena, HingeBatch, batches.count);
-    for (size_t i = 0; i < batches.count * BLOCK; i++) {
-        HingeBatch *batch = &hinges[i / BLOCK];
-        int32_t hinge = batches.lanes[i];
-        for (size_t k = 0; k < 4; k++)
-            batch->at[k][i % BLOCK] = hinge < 0 ? (int32_t)zones_spare_slot(&model->zones, (size_t)-hinge)
-                                                : points.items[4 * (size_t)hinge + k];
-        if (hinge >= 0)
-            fill_hinge(model, flats, &model->edges.items[edges.items[hinge]], batch, i % BLOCK);
-        model->curved |= batch->rest[i % BLOCK] != 0;
-    }
-    model->hinges = hinges;
-    model->hinge_starts = batches.starts;
-    model->hinge_batches = batches.count;
-}
-
 const ClothModel *cloth_model_build(PlushArena *arena, const TriMesh *mesh, const Vec2 *panels)
 {
     ClothModel *model = PLUSH_NEW(arena, ClothModel, 1);
@@ -261,7 +177,7 @@ const ClothModel *cloth_model_build(PlushArena *arena, const TriMesh *mesh, cons
     model->size = largest_piece(arena, model);
     measure(arena, model, flats);
     build_faces(arena, model, flats);
-    build_hinges(arena, model, flats);
+    model_build_bends(arena, model, flats);
     model->patches = patches_build(arena, &model->mesh, &model->edges);
     return model;
 }

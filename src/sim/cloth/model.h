@@ -12,14 +12,21 @@ typedef struct {
     float area[BLOCK]; // 0 in an empty lane.
 } FaceBatch;
 
-// Two triangles on the edge x0-x1, with x2 and x3 opposite. The sum of weights[k] * (x[k + 1] - x0) is zero while they
-// lie flat, and otherwise points into the fold and is about its angle long (Bergou et al., quadratic bending).
+// A triangle, and the far corners of the three beside it. Side k runs from corner k to the next. With its two ends as
+// a and b, the triangle's third corner as c and the far corner as d, its fold is weights[k] . (b - a, c - a, d - a):
+// zero while flat, else pointing into the crease and about its angle long (Bergou et al., quadratic bending).
+//
+// Together the three folds give the triangle's curvature (Grinspun et al., discrete shape operators). Unlike separate
+// hinges, that bends alike in every direction whatever the shape of the triangles.
 typedef struct {
-    int32_t at[4][BLOCK];
-    float weights[3][BLOCK];
-    float rest[BLOCK];  // That sum's signed length at rest.
-    float shape[BLOCK]; // The edge's length squared over both triangles' area; 0 in an empty lane.
-} HingeBatch;
+    int32_t at[6][BLOCK]; // A side with no neighbour has no weights, and the third corner as its far one.
+    float weights[3][3][BLOCK];
+    float rest[3][BLOCK];   // The signed length of each fold at rest.
+    float energy[6][BLOCK]; // The area times the squared curvature, as a symmetric matrix over the folds.
+} BendBatch;
+
+// Where a symmetric 3 x 3 matrix keeps its entries.
+static const int SYMMETRIC[3][3] = {{0, 3, 5}, {3, 1, 4}, {5, 4, 2}};
 
 struct ClothModel {
     Zones zones;
@@ -34,10 +41,24 @@ struct ClothModel {
     float spacing;      // Between neighbouring points.
 
     const FaceBatch *faces;
-    const HingeBatch *hinges;
-    const int32_t *face_starts, *hinge_starts; // For each zone.
-    size_t face_batches, hinge_batches;
-    bool curved; // Whether any hinge is bent at rest.
+    const BendBatch *bends;
+    const int32_t *face_starts, *bend_starts; // For each zone.
+    size_t face_batches, bend_batches;
+    bool curved; // Whether any fold is bent at rest.
 
     Patches patches;
 };
+
+// A triangle at rest, in the axes of its weave.
+typedef struct {
+    Vec2 at[3];
+    bool from_panel;
+} Flat;
+
+static inline float flat_area(const Flat *flat)
+{
+    return fabsf(vec2_cross(vec2_sub(flat->at[1], flat->at[0]), vec2_sub(flat->at[2], flat->at[0]))) / 2;
+}
+
+// Sets the model's bends, from its mesh and one flat for each triangle.
+void model_build_bends(PlushArena *arena, ClothModel *model, const Flat *flats);

@@ -7,7 +7,7 @@
 
 // Moves a range of blocks of points on by their velocities and gravity.
 SIMD_DECLARE(void, cloth_predict, (const Solver *solver, size_t first_block, size_t end_block));
-// Relaxes a zone's triangles, hinges and contacts once.
+// Relaxes a zone's bends, triangles and contacts once.
 SIMD_DECLARE(void, cloth_relax, (const Solver *solver, size_t zone, float progress));
 // Applies pins and colliders, which so have the last word, and takes velocities from what moved.
 SIMD_DECLARE(void, cloth_settle, (const Solver *solver, size_t first_block, size_t end_block, float progress));

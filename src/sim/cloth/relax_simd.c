@@ -68,29 +68,40 @@ LANES_INLINE void relax_faces(Quad *points, const FaceBatch *batch, FaceGains *g
     quads_scatter(points, batch->at[2] + lane, vec3s_sub(c.at, vec3s_scale(from_c, c.fourth)), c.fourth);
 }
 
-LANES_INLINE void push_points(Quad *points, const int32_t *at, Quads from, Vec3s direction, Floats weight)
+LANES_INLINE void relax_bends(Quad *points, const BendBatch *batch, const BendGains *gains, size_t lane, bool curved)
 {
-    quads_scatter(points, at, vec3s_add_scaled(from.at, direction, weight * from.fourth), from.fourth);
-}
-
-LANES_INLINE void relax_hinges(Quad *points, const HingeBatch *batch, const float *gains, size_t lane, bool curved)
-{
-    Quads a = quads_gather(points, batch->at[0] + lane), b = quads_gather(points, batch->at[1] + lane);
-    Quads c = quads_gather(points, batch->at[2] + lane), d = quads_gather(points, batch->at[3] + lane);
-    Floats weight_b = floats_load(batch->weights[0] + lane), weight_c = floats_load(batch->weights[1] + lane);
-    Floats weight_d = floats_load(batch->weights[2] + lane);
-    Vec3s edge = vec3s_sub(b.at, a.at);
-    Vec3s left = vec3s_scale(vec3s_sub(c.at, a.at), weight_c), right = vec3s_scale(vec3s_sub(d.at, a.at), weight_d);
-    Vec3s fold = vec3s_add_scaled(vec3s_add(left, right), edge, weight_b);
-    if (curved) {
-        Vec3s normal = vec3s_cross(edge, vec3s_sub(left, right));
-        fold = vec3s_add_scaled(fold, normal, -floats_load(batch->rest + lane) * vec3s_inverse_length(normal));
+    Quads at[6];
+    Vec3s folds[3], impulses[3] = {0};
+#pragma GCC unroll 6
+    for (int k = 0; k < 6; k++)
+        at[k] = quads_gather(points, batch->at[k] + lane);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        Vec3s edge = vec3s_sub(at[(k + 1) % 3].at, at[k].at);
+        Vec3s own = vec3s_scale(vec3s_sub(at[(k + 2) % 3].at, at[k].at), floats_load(batch->weights[k][1] + lane));
+        Vec3s far = vec3s_scale(vec3s_sub(at[3 + k].at, at[k].at), floats_load(batch->weights[k][2] + lane));
+        folds[k] = vec3s_add_scaled(vec3s_add(own, far), edge, floats_load(batch->weights[k][0] + lane));
+        if (curved) {
+            Vec3s normal = vec3s_cross(edge, vec3s_sub(own, far));
+            Floats rest = floats_load(batch->rest[k] + lane) * vec3s_inverse_length(normal);
+            folds[k] = vec3s_sub(folds[k], vec3s_scale(normal, rest));
+        }
     }
-    Vec3s push = vec3s_scale(fold, -floats_load(gains + lane));
-    push_points(points, batch->at[0] + lane, a, push, -(weight_b + weight_c + weight_d));
-    push_points(points, batch->at[1] + lane, b, push, weight_b);
-    push_points(points, batch->at[2] + lane, c, push, weight_c);
-    push_points(points, batch->at[3] + lane, d, push, weight_d);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        Vec3s push = vec3s_add_scaled(mix(folds[0], floats_load(gains->at[SYMMETRIC[k][0]] + lane), folds[1],
+                                          floats_load(gains->at[SYMMETRIC[k][1]] + lane)),
+                                      folds[2], floats_load(gains->at[SYMMETRIC[k][2]] + lane));
+        Floats edge = floats_load(batch->weights[k][0] + lane), own = floats_load(batch->weights[k][1] + lane);
+        Floats far = floats_load(batch->weights[k][2] + lane);
+        impulses[k] = vec3s_add_scaled(impulses[k], push, -(edge + own + far));
+        impulses[(k + 1) % 3] = vec3s_add_scaled(impulses[(k + 1) % 3], push, edge);
+        impulses[(k + 2) % 3] = vec3s_add_scaled(impulses[(k + 2) % 3], push, own);
+        move_points(points, batch->at[3 + k] + lane, at[3 + k], vec3s_scale(push, far));
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) // Last, because a missing far corner stands in for one of these.
+        move_points(points, batch->at[k] + lane, at[k], impulses[k]);
 }
 
 LANES_INLINE void relax_contact(Quad *points, Contact *contact, float progress)
@@ -113,12 +124,12 @@ void SIMD_NAME(cloth_relax)(const Solver *solver, size_t zone, float progress)
     const ClothModel *model = solver->model;
     Quad *points = solver->points;
     Floats forgetting = floats_all(solver->forgetting);
-    for (int32_t i = model->hinge_starts[zone]; i < model->hinge_starts[zone + 1]; i++)
+    for (int32_t i = model->bend_starts[zone]; solver->bending && i < model->bend_starts[zone + 1]; i++)
         for (size_t lane = 0; lane < BLOCK; lane += LANES) {
             if (model->curved)
-                relax_hinges(points, &model->hinges[i], solver->hinge_gains[i], lane, true);
+                relax_bends(points, &model->bends[i], &solver->bend_gains[i], lane, true);
             else
-                relax_hinges(points, &model->hinges[i], solver->hinge_gains[i], lane, false);
+                relax_bends(points, &model->bends[i], &solver->bend_gains[i], lane, false);
         }
     for (int32_t i = model->face_starts[zone]; i < model->face_starts[zone + 1]; i++)
         for (size_t lane = 0; lane < BLOCK; lane += LANES)

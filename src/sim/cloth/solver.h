@@ -29,6 +29,11 @@ typedef struct {
     float recent[3][BLOCK]; // Running means of the three strains.
 } FaceGains;
 
+// The impulse on each of a triangle's folds for each unit of each, as a symmetric matrix.
+typedef struct {
+    float at[6][BLOCK];
+} BendGains;
+
 typedef struct {
     Vec3Block start, travel; // Of the targets, over the frame.
     float pull[BLOCK];       // The share of its distance from the target that a point loses in a step.
@@ -78,11 +83,14 @@ typedef struct {
     int substeps, steps; // In the frame, and in a substep.
     float substep_seconds, step_seconds;
     float longest_step; // Seconds. It caps stiffness, which so stays the same when the substeps adapt.
+    int bend_stride; // Soft bending is relaxed only once in this many steps.
+
     int substep;
+    bool bending; // In this step.
     float forgetting; // The share of a recent strain that this step replaces.
 
     FaceGains *face_gains;
-    float (*hinge_gains)[BLOCK];
+    BendGains *bend_gains;
     PinBlock **pins; // For each block of points; NULL if none is pinned.
 
     PlaneBlock (*planes)[PLANES];

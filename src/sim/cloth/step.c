@@ -5,7 +5,6 @@
 #include "sim/cloth/fabric.h"
 #include "sim/cloth/relax.h"
 
-enum { MOST_STEPS = 8192 };                    // In a frame.
 static const float THICKNESS_OF_SIZE = 0.003F; // The automatic thickness is the lesser of these two.
 static const float THICKNESS_OF_SPACING = 0.25F;
 static const float DOUBTED_DEPTH = 0.1F;  // Of the cloth's size.
@@ -79,7 +78,7 @@ static void save_state(const Solver *solver, ClothState *state)
     }
 }
 
-static void choose_steps(Solver *solver, float collider_travel)
+static void choose_substeps(Solver *solver, float collider_travel)
 {
     const ClothFrame *frame = solver->frame;
     float speed2 = 0;
@@ -88,12 +87,7 @@ static void choose_steps(Solver *solver, float collider_travel)
     float travel = maxf(collider_travel, frame->self_contact ? sqrtf(speed2) * frame->seconds / 2 : 0);
     float wanted = ceilf(travel / (STRIDE * solver->model->spacing));
     solver->substeps = (int)maxf(minf(wanted, (float)frame->max_substeps), (float)frame->substeps);
-
-    float steps = clampf(frame->seconds / fabric_longest_step(solver), (float)frame->substeps, MOST_STEPS);
-    solver->longest_step = frame->seconds / steps;
-    solver->steps = (int)ceilf(steps / (float)solver->substeps);
     solver->substep_seconds = frame->seconds / (float)solver->substeps;
-    solver->step_seconds = solver->substep_seconds / (float)solver->steps;
 }
 
 typedef struct {
@@ -132,6 +126,7 @@ static void take_steps(Solver *solver)
     for (int step = 0; step <= solver->steps; step++) {
         bool first = solver->substep == 0 && step == 0; // Nothing is remembered from the last frame.
         solver->forgetting = first ? 1 : solver->step_seconds / (solver->step_seconds + memory);
+        solver->bending = (solver->substep * solver->steps + step) % solver->bend_stride == 0;
         plush_parallel(leaves, 1, sweep_leaf, &(Sweep){solver, step, leaves});
         for (size_t zones = leaves / 2; zones > 0 && step < solver->steps; zones /= 2)
             plush_parallel(zones, 1, sweep_branch, &(Sweep){solver, step, zones});
@@ -145,7 +140,8 @@ ClothReport cloth_step(PlushArena *arena, const ClothModel *model, const ClothFr
     Solver solver = begin(plush_arena_create(arena), model, frame, state);
     load_state(&solver, state);
     Colliders colliders = colliders_prepare(&solver);
-    choose_steps(&solver, colliders.travel);
+    choose_substeps(&solver, colliders.travel);
+    fabric_choose_steps(&solver);
     fabric_prepare(&solver);
     Air air = air_prepare(&solver);
     Contacts contacts = contacts_prepare(&solver);
