@@ -26,7 +26,7 @@ nodes:
     wind_field: input.wind_field
     wind: $wind
     gust: $gust
-    pin_give: 0.005
+    pin_give: 0.0035
     still_air: true
     # The body shelters most of a garment.
     drag: 0.3
@@ -40,6 +40,8 @@ nodes:
     skin: input.skin
     keeps: [topology]
     doc: Fixes that need no new simulation.
-  wrap: {type: wrap, in: input.render, onto: post, rest: prepared, open: true}
+  # Only a little: in a crease, a long push would drive layers through each other.
+  lift: {type: push_out, in: post, skin: input.skin, limit: 1.2, softness: 1, cache: true, open: true}
+  wrap: {type: wrap, in: input.render, onto: lift, rest: prepared, open: true}
   lift_render: {type: push_out, in: wrap, skin: input.skin, cache: true, open: true}
-outputs: {solved: post, render: lift_render}
+outputs: {solved: lift, render: lift_render}

@@ -5,7 +5,7 @@
 static const float DISTANCE_SHARE = 0.001F; // Of the skin's size.
 
 struct PlushParams {
-    float distance, softness;
+    float distance, softness, limit;
     int spread;
 };
 
@@ -48,7 +48,8 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     Vec3 *points = PLUSH_COPY(arena, Vec3, value_points_about(arena, in, origin), value_point_count(in));
     for (size_t p = 0, first = 0; p < in->part_count; first += in->parts[p++].point_count) {
         Adjacency neighbours = params->spread ? part_neighbours(arena, &in->parts[p]) : (Adjacency){0};
-        PushOptions options = {distance, params->softness * distance, params->spread, &neighbours};
+        PushOptions options = {distance, params->softness * distance, params->spread, &neighbours,
+                               params->limit * distance};
         push_out(arena, &solid, options, points + first, in->parts[p].point_count);
     }
     output_moved(cook, "out", in, points, origin);
@@ -71,6 +72,8 @@ PLUSH_NODE(push_out) = {
                         .doc = "The least room to leave. 0 scales with the skin: 1.3 mm on an adult."),
             PLUSH_FLOAT(softness, .range = {0, 100},
                         .doc = "Spreads pushed points over this many distances more, so that layers keep their order."),
+            PLUSH_FLOAT(limit, .range = {0, 1000},
+                        .doc = "The furthest that a point moves, in distances. 0 is no limit."),
             PLUSH_INT(spread, .range = {0, 100}, .doc = "Rings of neighbours that a pushed point takes along."),
         },
     .prepare = prepare,

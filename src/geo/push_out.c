@@ -2,7 +2,7 @@
 
 enum { GRAIN = 512, MAX_TRIES = 4, REMEMBERED = 4 };
 static const float BEHIND_WINDING = 0.25F;  // Enough for a point behind its nearest face, as under an open floor.
-static const float PLAINLY_IN_FRONT = 0.5F; // Cosine.
+static const float TRAPPED_DEPTH = 5;       // In distances.
 static const float CLOSE_ENOUGH = 0.99F;    // Of the distance.
 
 Solid solid_of(PlushArena *arena, const TriMesh *mesh, const Bvh *bvh)
@@ -18,16 +18,13 @@ typedef struct {
     Vec3 outwards;
 } Probe;
 
-// Unless it is `wary`, a point that is plainly in front of its nearest face counts as outside. It can be inside only
-// where the solid runs through itself, and there it has no way out.
-static Probe probe_at(const Solid *solid, Vec3 point, int32_t hint, bool wary)
+static Probe probe_at(const Solid *solid, Vec3 point, int32_t hint)
 {
     Probe probe = {point, bvh_closest_with(solid->bvh, point, INFINITY, hint, NULL)};
     Vec3 normal = vec3_unit(trimesh_blend(solid->mesh, solid->normals, probe.nearest.triangle, probe.nearest.weights));
     Vec3 away = vec3_sub(point, probe.nearest.point);
-    float height = vec3_dot(away, normal);
-    bool behind = height < 0, doubtful = wary || height < PLAINLY_IN_FRONT * probe.nearest.distance;
-    bool inside = doubtful && winding_at(solid->winding, point) > (behind ? BEHIND_WINDING : 0.5F);
+    bool behind = vec3_dot(away, normal) < 0;
+    bool inside = winding_at(solid->winding, point) > (behind ? BEHIND_WINDING : 0.5F);
     probe.clearance = inside ? -probe.nearest.distance : probe.nearest.distance;
     bool on_surface = probe.nearest.distance <= 1e-6F * vec3_length(point);
     probe.outwards = on_surface || (inside && !behind) ? normal : vec3_scale(away, 1 / probe.clearance);
@@ -41,15 +38,25 @@ static float clearance_wanted(PushOptions options, float clearance)
     return options.distance + options.softness * options.softness / (options.softness + lack);
 }
 
+// Where the solid runs through itself, cloth belongs between the two surfaces: a point deep in just one is brought
+// near.
+static Vec3 trapped_place(const Solid *solid, PushOptions options, Probe probe)
+{
+    float deepest = TRAPPED_DEPTH * options.distance;
+    if (probe.clearance >= -deepest || winding_at(solid->winding, probe.point) > 1.5F)
+        return probe.point;
+    return vec3_lerp(probe.nearest.point, probe.point, deepest / probe.nearest.distance);
+}
+
 // In a narrow place one wall pushes the point towards the other: the roomiest try wins.
 static Vec3 escape(const Solid *solid, PushOptions options, Probe probe)
 {
     float wanted = clearance_wanted(options, probe.clearance);
-    Vec3 best = probe.point;
+    Vec3 best = trapped_place(solid, options, probe);
     float most = maxf(probe.clearance, 0);
     for (int attempt = 0; attempt < MAX_TRIES && most < CLOSE_ENOUGH * wanted; attempt++) {
         probe =
-            probe_at(solid, vec3_add_scaled(probe.nearest.point, probe.outwards, wanted), probe.nearest.triangle, true);
+            probe_at(solid, vec3_add_scaled(probe.nearest.point, probe.outwards, wanted), probe.nearest.triangle);
         if (probe.clearance > most) {
             best = probe.point;
             most = probe.clearance;
@@ -81,7 +88,7 @@ static void push_points(void *context, PlushChunk chunk)
             clear |= vec3_length2(vec3_sub(*point, centres[k])) < rooms[k];
         if (clear)
             continue;
-        Probe probe = probe_at(push->solid, *point, hint, false);
+        Probe probe = probe_at(push->solid, *point, hint);
         hint = probe.nearest.triangle;
         if (probe.clearance < reach) {
             *point = escape(push->solid, push->options, probe);
@@ -147,9 +154,14 @@ void push_out(PlushArena *arena, const Solid *solid, PushOptions options, Vec3 *
     const Vec3 *before = PLUSH_COPY(arena, Vec3, points, count);
     Push push = {solid, options, points, morton_order(arena, points, count)};
     plush_parallel(count, GRAIN, push_points, &push);
-    if (options.spread == 0)
-        return;
-    push.chosen = spread_moves(arena, options, before, points, count);
-    push.options.softness = 0;
-    plush_parallel(count, GRAIN, push_points, &push);
+    if (options.spread > 0) {
+        push.chosen = spread_moves(arena, options, before, points, count);
+        push.options.softness = 0;
+        plush_parallel(count, GRAIN, push_points, &push);
+    }
+    for (size_t i = 0; i < count && options.limit > 0; i++) {
+        float moved = vec3_distance(points[i], before[i]);
+        if (moved > options.limit)
+            points[i] = vec3_lerp(before[i], points[i], options.limit / moved);
+    }
 }

@@ -19,7 +19,8 @@ typedef struct {
     float softness; // Metres beyond that over which pushed points are spread, so that layers keep their order.
     int spread;     // Rings of neighbours that a pushed point takes along.
     const Adjacency *neighbours; // Needed only to spread.
+    float limit;                 // Metres: the furthest that a point moves, or 0 for any distance.
 } PushOptions;
 
-// Moves points in place, on all threads. One that has no way out, where the solid runs through itself, stays.
+// Moves points in place, on all threads. One that has no way out, where the solid runs through itself, stays inside.
 void push_out(PlushArena *arena, const Solid *solid, PushOptions options, Vec3 *points, size_t count);

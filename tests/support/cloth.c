@@ -86,6 +86,8 @@ size_t test_cloth_crossings(const TestCloth *cloth)
 {
     Edges edges = trimesh_edges(test_arena(), &cloth->mesh);
     const Vec3 *points = cloth->state.points;
+    TriMesh posed = cloth->mesh;
+    posed.points = points;
     size_t count = 0;
     for (size_t e = 0; e < edges.count; e++)
         for (size_t t = 0; t < cloth->mesh.triangle_count; t++) {
@@ -93,8 +95,11 @@ size_t test_cloth_crossings(const TestCloth *cloth)
             bool shares = false;
             for (int k = 0; k < 3; k++)
                 shares |= at[k] == ends[0] || at[k] == ends[1];
-            count += !shares && segment_crosses_triangle(points[ends[0]], points[ends[1]], points[at[0]], points[at[1]],
-                                                         points[at[2]], NULL, NULL);
+            Vec3 along = vec3_unit(vec3_sub(points[ends[1]], points[ends[0]]));
+            bool slanted = fabsf(vec3_dot(along, trimesh_normal(&posed, t))) > 1e-4F; // Else rounding decides.
+            count += !shares && slanted &&
+                     segment_crosses_triangle(points[ends[0]], points[ends[1]], points[at[0]], points[at[1]],
+                                              points[at[2]], NULL, NULL);
         }
     return count;
 }

@@ -147,6 +147,7 @@ static void build_faces(PlushArena *arena, ClothModel *model, const Flat *flats)
         for (int k = 0; k < 3; k++)
             batch->at[k][lane] =
                 face < 0 ? (int32_t)zones_spare_slot(&model->zones, (size_t)-face) : mesh->triangles[face].at[k];
+        batch->run = batches.runs[i / BLOCK];
         if (face < 0)
             continue;
         const Vec2 *at = flats[face].at;

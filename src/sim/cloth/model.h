@@ -9,7 +9,8 @@
 typedef struct {
     int32_t at[3][BLOCK];
     float weft[2][BLOCK], warp[2][BLOCK];
-    float area[BLOCK]; // 0 in an empty lane.
+    float area[BLOCK];        // 0 in an empty lane.
+    _Alignas(64) int32_t run; // See Batches.
 } FaceBatch;
 
 // A triangle, and the far corners of the three beside it. Side k runs from corner k to the next. With its two ends as

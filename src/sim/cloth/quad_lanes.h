@@ -79,6 +79,44 @@ LANES_INLINE void quads_scatter(Quad *quads, const int32_t *at, Vec3s values, Fl
     row_store(quads, at + 3, rows.fourth);
 }
 
+// From the quads that `from` picks to those that `to` picks.
+LANES_INLINE Vec3s quads_gather_offsets(const Quad *quads, const int32_t *to, const int32_t *from)
+{
+    return quads_transpose(
+               row_load(quads, to) - row_load(quads, from), row_load(quads, to + 1) - row_load(quads, from + 1),
+               row_load(quads, to + 2) - row_load(quads, from + 2), row_load(quads, to + 3) - row_load(quads, from + 3))
+        .at;
+}
+
+typedef struct {
+    Floats at[4];
+} Rows;
+
+LANES_INLINE Rows rows_of(Vec3s values)
+{
+    Quads rows = quads_transpose(values.x, values.y, values.z, floats_all(0));
+    return (Rows){{rows.at.x, rows.at.y, rows.at.z, rows.fourth}};
+}
+
+// Takes from each point its impulse times its fourth number, the inverse mass.
+LANES_INLINE void row_pull(Quad *points, const int32_t *at, Floats impulses)
+{
+    int32_t held[LANES]; // Read once: the compiler cannot tell that the stores leave them alone.
+#pragma GCC unroll 4
+    for (int lane = 0; lane < LANES; lane += 4)
+        held[lane] = at[lane];
+    Floats row = row_load(points, held);
+    row_store(points, held, row - impulses * __builtin_shufflevector(row, row, EACH_QUAD(3, 3, 3, 3)));
+}
+
+LANES_INLINE void quads_pull(Quad *points, const int32_t *at, Vec3s impulses)
+{
+    Rows rows = rows_of(impulses);
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        row_pull(points, at + k, rows.at[k]);
+}
+
 static const int32_t IN_ORDER[BLOCK] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 LANES_INLINE Vec3s block_load(const Vec3Block *block, size_t lane)

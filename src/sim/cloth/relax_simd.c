@@ -23,85 +23,136 @@ LANES_INLINE Floats with_loss(Floats strain, float *recent, Floats forgetting)
     return floats_clamp(strain + LOSS * change, floats_min(strain, floats_all(0)), floats_max(strain, floats_all(0)));
 }
 
-LANES_INLINE void move_points(Quad *points, const int32_t *at, Quads from, Vec3s impulse)
-{
-    quads_scatter(points, at, vec3s_add_scaled(from.at, impulse, from.fourth), from.fourth);
-}
-
 LANES_INLINE Vec3s mix(Vec3s a, Floats a_weight, Vec3s b, Floats b_weight)
 {
     return vec3s_add_scaled(vec3s_scale(a, a_weight), b, b_weight);
 }
 
-// Weft, warp and shear in turn, each seeing what the last did.
-LANES_INLINE void relax_faces(Quad *points, const FaceBatch *batch, FaceGains *gains, size_t lane, Floats forgetting)
+// A register of triangles on its way through the three stages below. One long loop would spend most of its time
+// waiting for its own results; in short ones the processor overlaps the turns.
+typedef struct {
+    Vec3s weft, warp;
+    Floats weft_length, warp_length, skew;
+    Floats weft_pull, warp_pull, shear_pull;
+} Weave;
+
+LANES_INLINE void measure_weave(const Quad *points, const FaceBatch *batch, size_t lane, Weave *weave)
 {
-    Quads a = quads_gather(points, batch->at[0] + lane), b = quads_gather(points, batch->at[1] + lane);
-    Quads c = quads_gather(points, batch->at[2] + lane);
-    Floats weft_b = floats_load(batch->weft[0] + lane), weft_c = floats_load(batch->weft[1] + lane);
-    Floats warp_b = floats_load(batch->warp[0] + lane), warp_c = floats_load(batch->warp[1] + lane);
-    Vec3s ab = vec3s_sub(b.at, a.at), ac = vec3s_sub(c.at, a.at);
-    Vec3s weft = mix(ab, weft_b, ac, weft_c), warp = mix(ab, warp_b, ac, warp_c);
-
-    Floats weft_length = floats_sqrt(vec3s_dot(weft, weft) + 1e-12F);
-    Floats warp_length = floats_sqrt(vec3s_dot(warp, warp) + 1e-12F);
-    Floats inverse_both = 1 / (weft_length * warp_length);
-    Floats inverse_weft = warp_length * inverse_both, inverse_warp = weft_length * inverse_both;
-    Floats skew = vec3s_dot(weft, warp) * inverse_both, coupling = floats_load(gains->coupling + lane);
-
-    Floats weft_pull =
-        floats_load(gains->weft + lane) * with_loss(thread_strain(weft_length), gains->recent[0] + lane, forgetting);
-    Floats warp_pull =
-        floats_load(gains->warp + lane) *
-        with_loss(thread_strain(warp_length - coupling * skew * weft_pull), gains->recent[1] + lane, forgetting);
-    skew -= coupling * (weft_pull + warp_pull);
-    skew = with_loss(skew, gains->recent[2] + lane, forgetting);
-    Floats locked = skew - floats_clamp(skew, floats_all(-LOCKING_SHEAR), floats_all(LOCKING_SHEAR));
-    Floats shear_pull = (floats_load(gains->shear + lane) * skew + floats_load(gains->lock + lane) * locked) *
-                        floats_min(inverse_weft, inverse_warp);
-
-    Vec3s on_weft = mix(weft, weft_pull * inverse_weft, warp, shear_pull);
-    Vec3s on_warp = mix(warp, warp_pull * inverse_warp, weft, shear_pull);
-    Vec3s from_b = mix(on_weft, weft_b, on_warp, warp_b), from_c = mix(on_weft, weft_c, on_warp, warp_c);
-    move_points(points, batch->at[0] + lane, a, vec3s_add(from_b, from_c));
-    quads_scatter(points, batch->at[1] + lane, vec3s_sub(b.at, vec3s_scale(from_b, b.fourth)), b.fourth);
-    quads_scatter(points, batch->at[2] + lane, vec3s_sub(c.at, vec3s_scale(from_c, c.fourth)), c.fourth);
+    Vec3s ab = quads_gather_offsets(points, batch->at[1] + lane, batch->at[0] + lane);
+    Vec3s ac = quads_gather_offsets(points, batch->at[2] + lane, batch->at[0] + lane);
+    Vec3s weft = mix(ab, floats_load(batch->weft[0] + lane), ac, floats_load(batch->weft[1] + lane));
+    Vec3s warp = mix(ab, floats_load(batch->warp[0] + lane), ac, floats_load(batch->warp[1] + lane));
+    weave->weft = weft;
+    weave->warp = warp;
+    weave->weft_length = vec3s_dot(weft, weft);
+    weave->warp_length = vec3s_dot(warp, warp);
+    weave->skew = vec3s_dot(weft, warp);
 }
 
-LANES_INLINE void relax_bends(Quad *points, const BendBatch *batch, const BendGains *gains, size_t lane, bool curved)
+LANES_INLINE void root_weave(Weave *weave)
 {
-    Quads at[6];
-    Vec3s folds[3], impulses[3] = {0};
-#pragma GCC unroll 6
-    for (int k = 0; k < 6; k++)
-        at[k] = quads_gather(points, batch->at[k] + lane);
+    weave->weft_length = floats_sqrt(weave->weft_length + 1e-12F);
+    weave->warp_length = floats_sqrt(weave->warp_length + 1e-12F);
+    Floats inverse_both = 1 / (weave->weft_length * weave->warp_length);
+    weave->weft_pull = weave->warp_length * inverse_both;
+    weave->warp_pull = weave->weft_length * inverse_both;
+    weave->skew *= inverse_both;
+}
+
+// Weft, warp and shear in turn, each seeing what the last did.
+LANES_INLINE void pull_weave(FaceGains *gains, size_t lane, Floats forgetting, Weave *weave)
+{
+    Floats coupling = floats_load(gains->coupling + lane), skew = weave->skew;
+    Floats weft = floats_load(gains->weft + lane) *
+                  with_loss(thread_strain(weave->weft_length), gains->recent[0] + lane, forgetting);
+    Floats warp =
+        floats_load(gains->warp + lane) *
+        (with_loss(thread_strain(weave->warp_length), gains->recent[1] + lane, forgetting) - coupling * skew * weft);
+    skew = with_loss(skew - coupling * (weft + warp), gains->recent[2] + lane, forgetting);
+    Floats locked = skew - floats_clamp(skew, floats_all(-LOCKING_SHEAR), floats_all(LOCKING_SHEAR));
+    weave->shear_pull = (floats_load(gains->shear + lane) * skew + floats_load(gains->lock + lane) * locked) *
+                        floats_min(weave->weft_pull, weave->warp_pull);
+    weave->weft_pull *= weft;
+    weave->warp_pull *= warp;
+}
+
+LANES_INLINE void apply_weave(Quad *points, const FaceBatch *batch, size_t lane, const Weave *weave)
+{
+    Vec3s weft = mix(weave->weft, weave->weft_pull, weave->warp, weave->shear_pull);
+    Vec3s warp = mix(weave->warp, weave->warp_pull, weave->weft, weave->shear_pull);
+    Rows b = rows_of(mix(weft, floats_load(batch->weft[0] + lane), warp, floats_load(batch->warp[0] + lane)));
+    Rows c = rows_of(mix(weft, floats_load(batch->weft[1] + lane), warp, floats_load(batch->warp[1] + lane)));
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        row_pull(points, batch->at[0] + lane + k, -(b.at[k] + c.at[k]));
+        row_pull(points, batch->at[1] + lane + k, b.at[k]);
+        row_pull(points, batch->at[2] + lane + k, c.at[k]);
+    }
+}
+
+static void relax_faces(Quad *points, const FaceBatch *batches, FaceGains *gains, float forgetting)
+{
+    Weave weaves[LONGEST_RUN * BLOCK / LANES];
+    size_t count = (size_t)batches->run * BLOCK;
+    for (size_t i = 0; i < count; i += LANES)
+        measure_weave(points, &batches[i / BLOCK], i % BLOCK, &weaves[i / LANES]);
+    for (size_t i = 0; i < count; i += LANES)
+        root_weave(&weaves[i / LANES]);
+    for (size_t i = 0; i < count; i += LANES)
+        pull_weave(&gains[i / BLOCK], i % BLOCK, floats_all(forgetting), &weaves[i / LANES]);
+    for (size_t i = 0; i < count; i += LANES)
+        apply_weave(points, &batches[i / BLOCK], i % BLOCK, &weaves[i / LANES]);
+}
+
+LANES_INLINE void measure_folds(const Quad *points, const BendBatch *batch, size_t lane, bool curved, Vec3s folds[3])
+{
+    Vec3s sides[3];
+    sides[0] = quads_gather_offsets(points, batch->at[1] + lane, batch->at[0] + lane);
+    sides[1] = quads_gather_offsets(points, batch->at[2] + lane, batch->at[1] + lane);
+    sides[2] = vec3s_scale(vec3s_add(sides[0], sides[1]), floats_all(-1));
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        Vec3s edge = vec3s_sub(at[(k + 1) % 3].at, at[k].at);
-        Vec3s own = vec3s_scale(vec3s_sub(at[(k + 2) % 3].at, at[k].at), floats_load(batch->weights[k][1] + lane));
-        Vec3s far = vec3s_scale(vec3s_sub(at[3 + k].at, at[k].at), floats_load(batch->weights[k][2] + lane));
-        folds[k] = vec3s_add_scaled(vec3s_add(own, far), edge, floats_load(batch->weights[k][0] + lane));
+        Vec3s back = vec3s_scale(sides[(k + 2) % 3], floats_load(batch->weights[k][1] + lane));
+        Vec3s far = vec3s_scale(quads_gather_offsets(points, batch->at[3 + k] + lane, batch->at[k] + lane),
+                                floats_load(batch->weights[k][2] + lane));
+        folds[k] = vec3s_add_scaled(vec3s_sub(far, back), sides[k], floats_load(batch->weights[k][0] + lane));
         if (curved) {
-            Vec3s normal = vec3s_cross(edge, vec3s_sub(own, far));
+            Vec3s normal = vec3s_cross(vec3s_add(back, far), sides[k]);
             Floats rest = floats_load(batch->rest[k] + lane) * vec3s_inverse_length(normal);
             folds[k] = vec3s_sub(folds[k], vec3s_scale(normal, rest));
         }
     }
+}
+
+LANES_INLINE void apply_folds(Quad *points, const BendBatch *batch, const BendGains *gains, size_t lane,
+                              const Vec3s folds[3])
+{
+    Vec3s pulls[3];
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        Vec3s push = vec3s_add_scaled(mix(folds[0], floats_load(gains->at[SYMMETRIC[k][0]] + lane), folds[1],
-                                          floats_load(gains->at[SYMMETRIC[k][1]] + lane)),
-                                      folds[2], floats_load(gains->at[SYMMETRIC[k][2]] + lane));
-        Floats edge = floats_load(batch->weights[k][0] + lane), own = floats_load(batch->weights[k][1] + lane);
-        Floats far = floats_load(batch->weights[k][2] + lane);
-        impulses[k] = vec3s_add_scaled(impulses[k], push, -(edge + own + far));
-        impulses[(k + 1) % 3] = vec3s_add_scaled(impulses[(k + 1) % 3], push, edge);
-        impulses[(k + 2) % 3] = vec3s_add_scaled(impulses[(k + 2) % 3], push, own);
-        move_points(points, batch->at[3 + k] + lane, at[3 + k], vec3s_scale(push, far));
+        pulls[k] = vec3s_add_scaled(mix(folds[0], floats_load(gains->at[SYMMETRIC[k][0]] + lane), folds[1],
+                                        floats_load(gains->at[SYMMETRIC[k][1]] + lane)),
+                                    folds[2], floats_load(gains->at[SYMMETRIC[k][2]] + lane));
+        quads_pull(points, batch->at[3 + k] + lane, vec3s_scale(pulls[k], floats_load(batch->weights[k][2] + lane)));
     }
 #pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) // Last, because a missing far corner stands in for one of these.
-        move_points(points, batch->at[k] + lane, at[k], impulses[k]);
+    for (int k = 0; k < 3; k++) {
+        int before = (k + 2) % 3, opposite = (k + 1) % 3;
+        Floats sum = floats_load(batch->weights[k][0] + lane) + floats_load(batch->weights[k][1] + lane) +
+                     floats_load(batch->weights[k][2] + lane);
+        Vec3s others = mix(pulls[before], floats_load(batch->weights[before][0] + lane), pulls[opposite],
+                           floats_load(batch->weights[opposite][1] + lane));
+        quads_pull(points, batch->at[k] + lane, vec3s_sub(others, vec3s_scale(pulls[k], sum)));
+    }
+}
+
+static void relax_bends(Quad *points, const BendBatch *batch, const BendGains *gains, bool curved)
+{
+    Vec3s folds[BLOCK / LANES][3];
+    for (size_t lane = 0; lane < BLOCK; lane += LANES)
+        measure_folds(points, batch, lane, curved, folds[lane / LANES]);
+    for (size_t lane = 0; lane < BLOCK; lane += LANES)
+        apply_folds(points, batch, gains, lane, folds[lane / LANES]);
 }
 
 LANES_INLINE void relax_contact(Quad *points, Contact *contact, float progress)
@@ -123,17 +174,10 @@ void SIMD_NAME(cloth_relax)(const Solver *solver, size_t zone, float progress)
 {
     const ClothModel *model = solver->model;
     Quad *points = solver->points;
-    Floats forgetting = floats_all(solver->forgetting);
     for (int32_t i = model->bend_starts[zone]; solver->bending && i < model->bend_starts[zone + 1]; i++)
-        for (size_t lane = 0; lane < BLOCK; lane += LANES) {
-            if (model->curved)
-                relax_bends(points, &model->bends[i], &solver->bend_gains[i], lane, true);
-            else
-                relax_bends(points, &model->bends[i], &solver->bend_gains[i], lane, false);
-        }
-    for (int32_t i = model->face_starts[zone]; i < model->face_starts[zone + 1]; i++)
-        for (size_t lane = 0; lane < BLOCK; lane += LANES)
-            relax_faces(points, &model->faces[i], &solver->face_gains[i], lane, forgetting);
+        relax_bends(points, &model->bends[i], &solver->bend_gains[i], model->curved);
+    for (int32_t i = model->face_starts[zone]; i < model->face_starts[zone + 1]; i += model->faces[i].run)
+        relax_faces(points, &model->faces[i], &solver->face_gains[i], solver->forgetting);
     if (solver->contact_starts)
         for (int32_t i = solver->contact_starts[zone]; i < solver->contact_starts[zone + 1]; i++)
             relax_contact(points, &solver->contacts[i], progress);

@@ -83,10 +83,10 @@ typedef struct {
     int substeps, steps; // In the frame, and in a substep.
     float substep_seconds, step_seconds;
     float longest_step; // Seconds. It caps stiffness, which so stays the same when the substeps adapt.
-    int bend_stride; // Soft bending is relaxed only once in this many steps.
+    int bend_stride;    // Soft bending is relaxed only once in this many steps.
 
     int substep;
-    bool bending; // In this step.
+    bool bending;     // In this step.
     float forgetting; // The share of a recent strain that this step replaces.
 
     FaceGains *face_gains;

@@ -40,7 +40,7 @@ typedef struct {
     size_t arity;
     uint64_t *taken; // For each point, the colours of its constraints.
     int32_t *colours;
-    IndexList lanes;
+    IndexList lanes, runs;
 } Colouring;
 
 // The first colour that none of the constraint's points has, which they then take; COLOURS if there is none.
@@ -58,10 +58,12 @@ static int32_t take_colour(Colouring *job, int32_t constraint)
     return colour;
 }
 
-static void end_batch(Colouring *job, int32_t zone)
+static void end_run(Colouring *job, int32_t zone)
 {
     while (job->lanes.count % BLOCK)
         LIST_PUSH(job->arena, &job->lanes, -zone);
+    while (job->runs.count < job->lanes.count / BLOCK)
+        LIST_PUSH(job->arena, &job->runs, (int32_t)min_size(job->lanes.count / BLOCK - job->runs.count, LONGEST_RUN));
 }
 
 static void batch_zone(Colouring *job, int32_t zone, const int32_t *constraints, size_t count)
@@ -76,9 +78,9 @@ static void batch_zone(Colouring *job, int32_t zone, const int32_t *constraints,
         for (int32_t k = by_colour.starts[colour]; k < by_colour.starts[colour + 1]; k++) {
             LIST_PUSH(job->arena, &job->lanes, constraints[by_colour.items[k]]);
             if (colour == COLOURS)
-                end_batch(job, zone);
+                end_run(job, zone);
         }
-        end_batch(job, zone);
+        end_run(job, zone);
     }
 }
 
@@ -106,5 +108,5 @@ Batches zones_batch(PlushArena *arena, const Zones *zones, const int32_t *points
         batch_zone(&job, zone, constraints + first, (size_t)(members.starts[zone + 1] - first));
         starts[zone + 1] = (int32_t)(job.lanes.count / BLOCK);
     }
-    return (Batches){job.lanes.count / BLOCK, starts, job.lanes.items};
+    return (Batches){job.lanes.count / BLOCK, starts, job.lanes.items, job.runs.items};
 }

@@ -8,7 +8,7 @@
 #include "base/simd.h"
 #include "base/vec.h"
 
-enum { BLOCK = SIMD_MAX_LANES };
+enum { BLOCK = SIMD_MAX_LANES, LONGEST_RUN = 8 };
 
 // Zones are numbered like a heap: the root is 1 and the leaves begin at `leaf_count`.
 typedef struct {
@@ -46,6 +46,7 @@ typedef struct {
     size_t count;
     const int32_t *starts; // The batches of each zone.
     const int32_t *lanes;  // BLOCK for each batch: a constraint, or the negated zone if the lane is empty.
+    const int32_t *runs;   // For each batch: how many from it on, up to LONGEST_RUN, share no point.
 } Batches;
 
 // `points` holds `arity` for each constraint.

@@ -38,7 +38,8 @@ static void falls_freely(void **state)
 static float stretch_of_strip(ClothMaterial material, Vec3 down, int rows, int substeps, float stretch_error)
 {
     int columns = rows / 5 + 1;
-    TestCloth *cloth = test_cloth(test_sheet((Vec3){0}, (Vec3){0.2F * fabsf(down.y), 0.2F * down.x, 0}, down, columns, rows), material);
+    TestCloth *cloth = test_cloth(
+        test_sheet((Vec3){0}, (Vec3){0.2F * fabsf(down.y), 0.2F * down.x, 0}, down, columns, rows), material);
     for (int i = 0; i < columns; i++)
         cloth->materials[i].pin = 1;
     cloth->frame.gravity = vec3_scale(down, TEST_GRAVITY);
@@ -54,9 +55,12 @@ static void a_strip_stretches_as_its_warp_and_weft_say(void **state)
     ClothMaterial knit = {.density = 0.3F, .warp = 100, .weft = 40, .shear = 20, .bend = 1e-5F, .damping = 40};
     for (int i = 0; i < 4; i++) {
         int rows = i / 2 ? 31 : 11;
-        float along_warp = knit.density * TEST_GRAVITY / (2 * knit.warp), along_weft = along_warp * knit.warp / knit.weft;
-        assert_near(stretch_of_strip(knit, (Vec3){0, -1, 0}, rows, SUBSTEPS[i % 2], 0.005F), along_warp, 0.03 * along_warp);
-        assert_near(stretch_of_strip(knit, (Vec3){1, 0, 0}, rows, SUBSTEPS[i % 2], 0.005F), along_weft, 0.03 * along_weft);
+        float along_warp = knit.density * TEST_GRAVITY / (2 * knit.warp),
+              along_weft = along_warp * knit.warp / knit.weft;
+        assert_near(stretch_of_strip(knit, (Vec3){0, -1, 0}, rows, SUBSTEPS[i % 2], 0.005F), along_warp,
+                    0.03 * along_warp);
+        assert_near(stretch_of_strip(knit, (Vec3){1, 0, 0}, rows, SUBSTEPS[i % 2], 0.005F), along_weft,
+                    0.03 * along_weft);
     }
 }
 
@@ -80,7 +84,8 @@ static void a_cantilever_droops_as_its_bend_says(void **state)
     for (int i = 0; i < 4; i++) {
         int rows = i / 2 ? 18 : 10, columns = rows / 2;
         float cell = length / ((float)rows - 1.5F);
-        TriMesh strip = test_sheet((Vec3){0}, (Vec3){cell * (float)(columns - 1), 0, 0}, (Vec3){0, 0, cell * (float)(rows - 1)}, columns, rows);
+        TriMesh strip = test_sheet((Vec3){0}, (Vec3){cell * (float)(columns - 1), 0, 0},
+                                   (Vec3){0, 0, cell * (float)(rows - 1)}, columns, rows);
         TestCloth *cloth = test_cloth(strip, card);
         for (int k = 0; k < 2 * columns; k++)
             cloth->materials[k].pin = 1;
@@ -105,7 +110,8 @@ static float slide(float degrees, float friction, int side, int substeps)
     test_cloth_collide(cloth, test_sheet(corner, (Vec3){2, 0, 0}, vec3_scale(down, 3), 4, 4), (Vec3){0});
     cloth->frame.substeps = substeps;
     test_cloth_run(cloth, 12);
-    Vec3 moved = vec3_sub(test_mean(cloth->state.points, square.point_count), test_mean(square.points, square.point_count));
+    Vec3 moved =
+        vec3_sub(test_mean(cloth->state.points, square.point_count), test_mean(square.points, square.point_count));
     assert_near(vec3_dot(moved, up), 0, 1e-4);
     return vec3_dot(moved, down);
 }
@@ -140,7 +146,8 @@ static void damping_leaves_flight_and_spin_alone(void **state)
     (void)state;
     ClothMaterial material = TEST_COTTON;
     material.damping = 1000;
-    TestCloth *cloth = test_cloth(test_sheet((Vec3){-0.5F, 0, -0.5F}, (Vec3){1, 0, 0}, (Vec3){0, 0, 1}, 9, 9), material);
+    TestCloth *cloth =
+        test_cloth(test_sheet((Vec3){-0.5F, 0, -0.5F}, (Vec3){1, 0, 0}, (Vec3){0, 0, 1}, 9, 9), material);
     cloth->frame.gravity = (Vec3){0};
     const Vec3 flight = {50, 0, 0}, spin = {0, (float)PI, 0};
     for (size_t i = 0; i < cloth->mesh.point_count; i++)
