@@ -40,8 +40,8 @@ nodes:
     skin: input.skin
     keeps: [topology]
     doc: Fixes that need no new simulation.
-  # Only a little: in a crease, a long push would drive layers through each other.
-  lift: {type: push_out, in: post, skin: input.skin, limit: 1.2, softness: 1, cache: true, open: true}
+  # Only a little: in a crease, a long push would stretch the cloth.
+  lift: {type: push_out, in: post, skin: input.skin, limit: 1.5, softness: 1, keep_apart: true, cache: true, open: true}
   wrap: {type: wrap, in: input.render, onto: lift, rest: prepared, open: true}
   lift_render: {type: push_out, in: wrap, skin: input.skin, cache: true, open: true}
 outputs: {solved: lift, render: lift_render}

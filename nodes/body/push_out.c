@@ -7,6 +7,7 @@ static const float DISTANCE_SHARE = 0.001F; // Of the skin's size.
 struct PlushParams {
     float distance, softness, limit;
     int spread;
+    bool keep_apart;
 };
 
 typedef struct {
@@ -52,6 +53,10 @@ static bool cook(PlushCook *cook, const PlushParams *params)
                                params->limit * distance};
         push_out(arena, &solid, options, points + first, in->parts[p].point_count);
     }
+    if (params->keep_apart) {
+        TriMesh before = trimesh_of_value(arena, in, origin);
+        push_take_back(arena, &before, points);
+    }
     output_moved(cook, "out", in, points, origin);
     return true;
 }
@@ -74,6 +79,7 @@ PLUSH_NODE(push_out) = {
                         .doc = "Spreads pushed points over this many distances more, so that layers keep their order."),
             PLUSH_FLOAT(limit, .range = {0, 1000},
                         .doc = "The furthest that a point moves, in distances. 0 is no limit."),
+            PLUSH_BOOL(keep_apart, .doc = "Leaves points where they are if moving them would make faces cross."),
             PLUSH_INT(spread, .range = {0, 100}, .doc = "Rings of neighbours that a pushed point takes along."),
         },
     .prepare = prepare,

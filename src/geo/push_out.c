@@ -1,9 +1,11 @@
 #include "geo/push_out.h"
 
-enum { GRAIN = 512, MAX_TRIES = 4, REMEMBERED = 4 };
-static const float BEHIND_WINDING = 0.25F;  // Enough for a point behind its nearest face, as under an open floor.
-static const float TRAPPED_DEPTH = 5;       // In distances.
-static const float CLOSE_ENOUGH = 0.99F;    // Of the distance.
+#include "geo/cuts.h"
+
+enum { GRAIN = 512, MAX_TRIES = 4, REMEMBERED = 4, MOST_RETREATS = 4 };
+static const float BEHIND_WINDING = 0.25F; // Enough for a point behind its nearest face, as under an open floor.
+static const float TRAPPED_DEPTH = 5;      // In distances.
+static const float CLOSE_ENOUGH = 0.99F;   // Of the distance.
 
 Solid solid_of(PlushArena *arena, const TriMesh *mesh, const Bvh *bvh)
 {
@@ -55,8 +57,7 @@ static Vec3 escape(const Solid *solid, PushOptions options, Probe probe)
     Vec3 best = trapped_place(solid, options, probe);
     float most = maxf(probe.clearance, 0);
     for (int attempt = 0; attempt < MAX_TRIES && most < CLOSE_ENOUGH * wanted; attempt++) {
-        probe =
-            probe_at(solid, vec3_add_scaled(probe.nearest.point, probe.outwards, wanted), probe.nearest.triangle);
+        probe = probe_at(solid, vec3_add_scaled(probe.nearest.point, probe.outwards, wanted), probe.nearest.triangle);
         if (probe.clearance > most) {
             best = probe.point;
             most = probe.clearance;
@@ -163,5 +164,27 @@ void push_out(PlushArena *arena, const Solid *solid, PushOptions options, Vec3 *
         float moved = vec3_distance(points[i], before[i]);
         if (moved > options.limit)
             points[i] = vec3_lerp(before[i], points[i], options.limit / moved);
+    }
+}
+
+void push_take_back(PlushArena *arena, const TriMesh *before, Vec3 *points)
+{
+    bool *moved = PLUSH_NEW_RAW(arena, bool, before->point_count), any = false;
+    for (size_t i = 0; i < before->point_count; i++)
+        any |= moved[i] = vec3_distance(points[i], before->points[i]) > 0;
+    TriMesh after = *before;
+    after.points = points;
+    Bvh *bvh = any ? bvh_of_triangles(arena, &after) : NULL;
+    for (int round = 0; round < MOST_RETREATS && any; round++) {
+        PairList cuts = cuts_within(arena, &after, bvh, moved);
+        moved = PLUSH_NEW(arena, bool, before->point_count);
+        any = false;
+        for (size_t i = 0; i < 6 * cuts.count; i++) {
+            int32_t triangle = i % 2 ? cuts.items[i / 6].first : cuts.items[i / 6].second;
+            int32_t point = after.triangles[triangle].at[i % 3];
+            any |= moved[point] |= vec3_distance(points[point], before->points[point]) > 0;
+            points[point] = before->points[point];
+        }
+        bvh_refit_triangles(bvh, points);
     }
 }

@@ -24,3 +24,5 @@ typedef struct {
 
 // Moves points in place, on all threads. One that has no way out, where the solid runs through itself, stays inside.
 void push_out(PlushArena *arena, const Solid *solid, PushOptions options, Vec3 *points, size_t count);
+// Undoes the moves, from the mesh's points to `points`, of triangles that would cross others.
+void push_take_back(PlushArena *arena, const TriMesh *before, Vec3 *points);

@@ -60,18 +60,18 @@ LANES_INLINE void root_weave(Weave *weave)
 }
 
 // Weft, warp and shear in turn, each seeing what the last did.
-LANES_INLINE void pull_weave(FaceGains *gains, size_t lane, Floats forgetting, Weave *weave)
+LANES_INLINE void pull_weave(FaceGains *gains, size_t lane, Floats forgetting, float effort, Weave *weave)
 {
     Floats coupling = floats_load(gains->coupling + lane), skew = weave->skew;
-    Floats weft = floats_load(gains->weft + lane) *
+    Floats weft = effort * floats_load(gains->weft + lane) *
                   with_loss(thread_strain(weave->weft_length), gains->recent[0] + lane, forgetting);
     Floats warp =
-        floats_load(gains->warp + lane) *
+        effort * floats_load(gains->warp + lane) *
         (with_loss(thread_strain(weave->warp_length), gains->recent[1] + lane, forgetting) - coupling * skew * weft);
     skew = with_loss(skew - coupling * (weft + warp), gains->recent[2] + lane, forgetting);
     Floats locked = skew - floats_clamp(skew, floats_all(-LOCKING_SHEAR), floats_all(LOCKING_SHEAR));
     weave->shear_pull = (floats_load(gains->shear + lane) * skew + floats_load(gains->lock + lane) * locked) *
-                        floats_min(weave->weft_pull, weave->warp_pull);
+                        (effort * floats_min(weave->weft_pull, weave->warp_pull));
     weave->weft_pull *= weft;
     weave->warp_pull *= warp;
 }
@@ -90,7 +90,7 @@ LANES_INLINE void apply_weave(Quad *points, const FaceBatch *batch, size_t lane,
     }
 }
 
-static void relax_faces(Quad *points, const FaceBatch *batches, FaceGains *gains, float forgetting)
+static void relax_faces(Quad *points, const FaceBatch *batches, FaceGains *gains, float forgetting, float effort)
 {
     Weave weaves[LONGEST_RUN * BLOCK / LANES];
     size_t count = (size_t)batches->run * BLOCK;
@@ -99,7 +99,7 @@ static void relax_faces(Quad *points, const FaceBatch *batches, FaceGains *gains
     for (size_t i = 0; i < count; i += LANES)
         root_weave(&weaves[i / LANES]);
     for (size_t i = 0; i < count; i += LANES)
-        pull_weave(&gains[i / BLOCK], i % BLOCK, floats_all(forgetting), &weaves[i / LANES]);
+        pull_weave(&gains[i / BLOCK], i % BLOCK, floats_all(forgetting), effort, &weaves[i / LANES]);
     for (size_t i = 0; i < count; i += LANES)
         apply_weave(points, &batches[i / BLOCK], i % BLOCK, &weaves[i / LANES]);
 }
@@ -177,7 +177,7 @@ void SIMD_NAME(cloth_relax)(const Solver *solver, size_t zone, float progress)
     for (int32_t i = model->bend_starts[zone]; solver->bending && i < model->bend_starts[zone + 1]; i++)
         relax_bends(points, &model->bends[i], &solver->bend_gains[i], model->curved);
     for (int32_t i = model->face_starts[zone]; i < model->face_starts[zone + 1]; i += model->faces[i].run)
-        relax_faces(points, &model->faces[i], &solver->face_gains[i], solver->forgetting);
+        relax_faces(points, &model->faces[i], &solver->face_gains[i], solver->forgetting, solver->effort);
     if (solver->contact_starts)
         for (int32_t i = solver->contact_starts[zone]; i < solver->contact_starts[zone + 1]; i++)
             relax_contact(points, &solver->contacts[i], progress);

@@ -87,6 +87,7 @@ typedef struct {
 
     int substep;
     bool bending;     // In this step.
+    float effort;     // The share of the triangles' gains that this step uses.
     float forgetting; // The share of a recent strain that this step replaces.
 
     FaceGains *face_gains;

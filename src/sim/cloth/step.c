@@ -5,6 +5,8 @@
 #include "sim/cloth/fabric.h"
 #include "sim/cloth/relax.h"
 
+enum { EVENING_PASSES = 3 };
+static const float EVENING_EFFORT = 0.25F;
 static const float THICKNESS_OF_SIZE = 0.003F; // The automatic thickness is the lesser of these two.
 static const float THICKNESS_OF_SPACING = 0.25F;
 static const float DOUBTED_DEPTH = 0.1F;  // Of the cloth's size.
@@ -35,6 +37,7 @@ static Solver begin(PlushArena *arena, const ClothModel *model, const ClothFrame
                     .centre = mean_of(state->points, count),
                     .drift = mean_of(state->velocities, count),
                     .count = count,
+                    .effort = 1,
                     .block_count = blocks,
                     .materials = PLUSH_NEW_RAW(arena, ClothMaterial, count),
                     .points = PLUSH_NEW(arena, Quad, zones_slot_count(&model->zones)),
@@ -133,6 +136,17 @@ static void take_steps(Solver *solver)
     }
 }
 
+// A sweep leaves the triangles that it took last slack and the others taut. A few gentle ones even that out.
+static void even_out(Solver *solver)
+{
+    solver->bending = false;
+    solver->forgetting = 1;
+    solver->effort = EVENING_EFFORT;
+    for (int pass = 0; pass < EVENING_PASSES; pass++)
+        for (size_t zones = solver->model->zones.leaf_count; zones > 0; zones /= 2)
+            plush_parallel(zones, 1, sweep_branch, &(Sweep){solver, solver->steps - 1, zones});
+}
+
 ClothReport cloth_step(PlushArena *arena, const ClothModel *model, const ClothFrame *frame, ClothState *state)
 {
     if (model->mesh.point_count == 0)
@@ -155,6 +169,7 @@ ClothReport cloth_step(PlushArena *arena, const ClothModel *model, const ClothFr
         take_steps(&solver);
     }
 
+    even_out(&solver);
     save_state(&solver, state);
     ClothReport report = {solver.substeps, solver.substeps * solver.steps, contacts.crossing_count};
     for (size_t i = 0; i < solver.count; i++)
