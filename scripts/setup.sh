@@ -2,7 +2,7 @@
 # Installs what is missing, on Debian or Ubuntu. Arguments choose groups: build (the default), test, lint, referee, fuzz, bench.
 set -euo pipefail
 
-packages=() referee=false
+packages=() referee=false bench=false
 for group in "${@:-build}"; do
     case $group in
     build) packages+=(gcc make libc6-dev pkg-config libyaml-dev liblua5.4-dev libpcre2-dev libstb-dev libxxhash-dev
@@ -11,7 +11,7 @@ for group in "${@:-build}"; do
     lint) packages+=(git clang-format clang-tidy lua-check shellcheck) ;;
     fuzz) packages+=(clang libclang-rt-dev python3) ;;
     referee) referee=true ;;
-    bench) packages+=(blender python3-numpy ninja-build g++ libopenvdb-dev libboost-dev libtbb-dev) ;;
+    bench) packages+=(blender python3-numpy ninja-build g++ libopenvdb-dev libboost-dev libtbb-dev) && bench=true ;;
     *) echo "setup: there is no group '$group'; the groups are build, test, lint, referee, fuzz and bench" >&2 && exit 2 ;;
     esac
 done
@@ -47,5 +47,15 @@ install_referee() {
     fi
 }
 
+# Nor is Jolt. The drape bench leaves it out if it is absent.
+install_jolt() {
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/plush/jolt
+    if [[ ! -d $folder ]] && command -v micromamba >/dev/null; then
+        echo "Installing Jolt in $folder"
+        micromamba create -q -y -p "$folder" -c conda-forge jolt-physics
+    fi
+}
+
 if ((${#packages[@]})); then install_packages "${packages[@]}"; fi
 if $referee; then install_referee; fi
+if $bench; then install_jolt; fi

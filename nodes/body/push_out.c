@@ -63,7 +63,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
 
 PLUSH_NODE(push_out) = {
     .doc = "Moves points that are inside the skin, or too near it, out to a distance. Points that are trapped where "
-           "the skin runs through itself stay.",
+           "the skin runs through itself stay inside.",
     .inputs =
         {
             {"in", PLUSH_GEOMETRY, "Cloth, or anything else."},

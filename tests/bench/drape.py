@@ -11,10 +11,10 @@ JOLT = Path(os.environ.get("JOLT", Path(os.environ.get("XDG_CACHE_HOME", Path.ho
 JOLT_SETTINGS = "SHARED_LIBRARY CROSS_PLATFORM_DETERMINISTIC OBJECT_STREAM USE_AVX2 USE_F16C USE_LZCNT USE_TZCNT"
 SIDE, FRAMES, RUNS = 128, 100, 3
 
-# Jolt's scene, but for a sphere of 5,120 triangles in place of an exact one. Jolt has no self contact.
+# Jolt's scene and its limp fabric, but for a sphere of 5,120 triangles in place of an exact one.
 GRAPH = """plush: 1
 frames: 1-101
-params: {side: 128, self_contact: false, stretch_error: 0.01}
+params: {side: 128, self_contact: false, stretch_error: 0.012}
 nodes:
   grid: {type: grid, rows: $side, columns: $side}
   sheet: {type: transform, in: grid, translate: [0, 0.35, 0]}
@@ -24,6 +24,9 @@ nodes:
     in: sheet
     collider: ball
     density: 0.2
+    shear: 10
+    bend: 1.0e-6
+    damping: 0
     friction: 0.5
     thickness: 0.002
     substeps: 4

@@ -59,11 +59,11 @@ static void set_viscosity(Air *air)
     float shared = 4 * solver->substep_seconds * spacings * spacings, strongest = 0; // For each unit of damping.
     for (size_t i = 0; i < solver->count; i++)
         strongest = maxf(strongest, solver->materials[i].damping);
-    air->passes = (int)clampf(ceilf(strongest * shared / MOST_SHARED), 1, MOST_PASSES);
+    air->passes = (int)clampf(ceilf(strongest * shared / MOST_SHARED), 0, MOST_PASSES);
     air->viscosity = PLUSH_NEW_RAW(solver->arena, float, solver->count);
     for (size_t i = 0; i < solver->count; i++) {
         float valence = maxf((float)(model->neighbours.starts[i + 1] - model->neighbours.starts[i]), 1);
-        float own = minf(solver->materials[i].damping * shared / (float)air->passes, MOST_SHARED);
+        float own = minf(solver->materials[i].damping * shared / maxf((float)air->passes, 1), MOST_SHARED);
         air->viscosity[i] = solver_mass(solver, i) * own / valence;
     }
 }

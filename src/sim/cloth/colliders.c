@@ -64,6 +64,9 @@ static void set_plane(const Solver *solver, size_t point, int slot, Surface surf
     planes->level[lane] = vec3_dot(surface.normal, quad_vec3(solver->points[point])) - surface.distance + from;
     planes->rise[lane] = vec3_dot(surface.normal, surface.travel) + to - from;
     planes->friction[lane] = friction;
+    Quad *velocity = &solver->velocities[point];
+    float course = vec3_dot(surface.normal, quad_vec3(*velocity)) * solver->substep_seconds;
+    (*velocity)[3] = maxf((*velocity)[3], vec3_dot(surface.normal, surface.travel) + to - surface.distance - course);
 }
 
 // Two surfaces that close on cloth give way, like flesh, to leave room for its layers and for tangles to come undone.

@@ -32,10 +32,11 @@ LANES_INLINE Box bound_items(const Contacts *contacts, size_t patch, ItemKind ki
         Vec3s low = vec3s_all(BOX_EMPTY.low), high = vec3s_all(BOX_EMPTY.high);
         for (int k = 0; k <= (int)kind; k++) {
             Vec3s from = quads_gather(solver->points, items->at[k] + i).at;
-            Vec3s velocity = quads_gather(solver->velocities, items->at[k] + i).at;
-            Vec3s to = vec3s_add_scaled(from, velocity, floats_all(solver->substep_seconds));
-            low = vec3s_min(low, vec3s_min(from, to));
-            high = vec3s_max(high, vec3s_max(from, to));
+            Quads velocity = quads_gather(solver->velocities, items->at[k] + i);
+            Vec3s to = vec3s_add_scaled(from, velocity.at, floats_all(solver->substep_seconds));
+            Vec3s knock = {velocity.fourth, velocity.fourth, velocity.fourth};
+            low = vec3s_min(low, vec3s_min(from, vec3s_sub(to, knock)));
+            high = vec3s_max(high, vec3s_max(from, vec3s_add(to, knock)));
         }
         low = vec3s_sub(low, pad);
         high = vec3s_add(high, pad);
@@ -126,7 +127,7 @@ LANES_INLINE void load_pairs(const Search *search, TestKind test, int32_t from, 
     pairs->used = lanes_below(queue->count - from);
 }
 
-// Keeps the pairs that are within the margin, or will be by the end of the substep.
+// Keeps the pairs that are within the margin, or may be by the end of the substep.
 LANES_INLINE void keep_close(Search *search, const Pairs *pairs, Ints meets, const Floats weights[4], Vec3s normal,
                              Floats height)
 {
@@ -134,11 +135,14 @@ LANES_INLINE void keep_close(Search *search, const Pairs *pairs, Ints meets, con
     if (!(lanes_bits(meets) & pairs->used))
         return;
     normal = vec3s_scale(normal, floats_select(height < 0, floats_all(-1), floats_all(1)));
-    Floats parting = {0};
+    Floats parting = {0}, knock = {0};
 #pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-        parting += weights[k] * vec3s_dot(normal, quads_gather(solver->velocities, pairs->at[k]).at);
-    Floats least = floats_abs(height) + floats_min(parting, floats_all(0)) * solver->substep_seconds;
+    for (int k = 0; k < 4; k++) {
+        Quads velocity = quads_gather(solver->velocities, pairs->at[k]);
+        parting += weights[k] * vec3s_dot(normal, velocity.at);
+        knock = floats_max(knock, velocity.fourth);
+    }
+    Floats least = floats_abs(height) + floats_min(parting * solver->substep_seconds - knock, floats_all(0));
     ContactList *list = &search->findings->contacts;
     LIST_RESERVE(search->arena, list, list->count + LANES);
     for (unsigned bits = lanes_bits(meets & (least < search->contacts->margin)) & pairs->used; bits; bits &= bits - 1) {

@@ -74,8 +74,8 @@ typedef struct {
     ClothMaterial *materials;
     float thickest; // Metres.
     bool layered;
-    Quad *points; // With the inverse mass: 0 at a hard pin.
-    Quad *velocities;
+    Quad *points;         // With the inverse mass: 0 at a hard pin.
+    Quad *velocities;     // With how far a collider is about to knock the point off that course.
     Vec3Block *predicted; // Where the points would be if this step had no constraints.
     float *depths;
     Vec3 *normals; // Only with air or layers.

@@ -87,7 +87,7 @@ static void choose_substeps(Solver *solver, float collider_travel)
     float speed2 = 0;
     for (size_t i = 0; i < solver->count; i++)
         speed2 = maxf(speed2, quad_dot(solver->velocities[i], solver->velocities[i]));
-    float travel = maxf(collider_travel, frame->self_contact ? sqrtf(speed2) * frame->seconds / 2 : 0);
+    float travel = maxf(collider_travel, frame->self_contact ? sqrtf(speed2) * frame->seconds : 0);
     float wanted = ceilf(travel / (STRIDE * solver->model->spacing));
     solver->substeps = (int)maxf(minf(wanted, (float)frame->max_substeps), (float)frame->substeps);
     solver->substep_seconds = frame->seconds / (float)solver->substeps;
