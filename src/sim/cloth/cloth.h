@@ -62,8 +62,8 @@ typedef struct {
 
 typedef struct {
     int substeps, steps; // In the whole frame.
-    size_t crossings;    // Edges that ran through a face on the last substep.
-    size_t pinched;      // Points that were squeezed between colliders then.
+    size_t crossings;    // Edges that still run through a face.
+    size_t pinched;      // Points that are squeezed between colliders.
 } ClothReport;
 
 // Makes the next frame search deep inside the colliders. Call it at the start, and when a collider appears.

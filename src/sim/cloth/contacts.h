@@ -23,7 +23,7 @@ typedef struct {
     Box *boxes; // Of the patches.
     Cone *cones;
     Bvh *tree;
-    size_t crossing_count; // On the last substep.
+    size_t crossing_count; // As last found.
 } Contacts;
 
 Contacts contacts_prepare(Solver *solver);

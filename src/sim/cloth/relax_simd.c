@@ -186,7 +186,7 @@ void SIMD_NAME(cloth_relax)(const Solver *solver, size_t zone, float progress)
 void SIMD_NAME(cloth_predict)(const Solver *solver, size_t first_block, size_t end_block)
 {
     Floats seconds = floats_all(solver->step_seconds);
-    Vec3s fall = vec3s_scale(vec3s_all(solver->frame->gravity), seconds);
+    Vec3s fall = vec3s_scale(vec3s_all(solver->gravity), seconds);
     for (size_t i = first_block * BLOCK; i < end_block * BLOCK; i += LANES) {
         Quads point = quads_gather(solver->points + i, IN_ORDER);
         Vec3s velocity = vec3s_add(quads_gather(solver->velocities + i, IN_ORDER).at, fall);
@@ -230,7 +230,7 @@ LANES_INLINE Motion leave_planes(Motion motion, const PlaneBlock *planes, size_t
 void SIMD_NAME(cloth_settle)(const Solver *solver, size_t first_block, size_t end_block, float progress)
 {
     Floats seconds = floats_all(solver->step_seconds), rate = 1 / seconds;
-    Vec3s fall = vec3s_scale(vec3s_all(solver->frame->gravity), seconds);
+    Vec3s fall = vec3s_scale(vec3s_all(solver->gravity), seconds);
     float frame_progress = ((float)solver->substep + progress) / (float)solver->substeps;
     float share = solver->step_seconds / solver->frame->seconds;
     for (size_t i = first_block * BLOCK; i < end_block * BLOCK; i += LANES) {

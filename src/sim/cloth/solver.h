@@ -69,6 +69,7 @@ typedef struct {
     PlushArena *arena;   // Lasts for the frame.
     PlushArena *scratch; // Lasts for the substep.
     Vec3 centre, drift;  // Where the frame of reference starts, and its velocity.
+    Vec3 gravity;
     size_t count, block_count;
 
     ClothMaterial *materials;

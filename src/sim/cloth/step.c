@@ -5,7 +5,7 @@
 #include "sim/cloth/fabric.h"
 #include "sim/cloth/relax.h"
 
-enum { EVENING_PASSES = 3 };
+enum { EVENING_PASSES = 3, MOST_PAUSES = 4 };
 static const float EVENING_EFFORT = 0.25F;
 static const float THICKNESS_OF_SIZE = 0.003F; // The automatic thickness is the lesser of these two.
 static const float THICKNESS_OF_SPACING = 0.25F;
@@ -36,8 +36,8 @@ static Solver begin(PlushArena *arena, const ClothModel *model, const ClothFrame
                     .scratch = plush_arena_create(arena),
                     .centre = mean_of(state->points, count),
                     .drift = mean_of(state->velocities, count),
+                    .gravity = frame->gravity,
                     .count = count,
-                    .effort = 1,
                     .block_count = blocks,
                     .materials = PLUSH_NEW_RAW(arena, ClothMaterial, count),
                     .points = PLUSH_NEW(arena, Quad, zones_slot_count(&model->zones)),
@@ -124,6 +124,7 @@ static void sweep_branch(void *context, PlushChunk chunk)
 
 static void take_steps(Solver *solver)
 {
+    solver->effort = 1;
     float memory = STRAIN_MEMORY * sqrtf(solver->model->size);
     size_t leaves = solver->model->zones.leaf_count;
     for (int step = 0; step <= solver->steps; step++) {
@@ -134,6 +135,38 @@ static void take_steps(Solver *solver)
         for (size_t zones = leaves / 2; zones > 0 && step < solver->steps; zones /= 2)
             plush_parallel(zones, 1, sweep_branch, &(Sweep){solver, step, zones});
     }
+}
+
+// Stops time: colliders stay where the frame left them, nothing falls, and soft pins let go.
+static void stop_time(Solver *solver)
+{
+    solver->gravity = (Vec3){0};
+    solver->pins = PLUSH_NEW(solver->arena, PinBlock *, solver->block_count);
+    for (size_t block = 0; block < solver->block_count; block++)
+        for (size_t slot = 0; slot < solver->plane_counts[block]; slot++) {
+            PlaneBlock *planes = &solver->planes[block][slot];
+            planes->slide = (Vec3Block){0};
+            for (size_t lane = 0; lane < BLOCK; lane++) {
+                planes->level[lane] += planes->rise[lane];
+                planes->rise[lane] = planes->friction[lane] = 0;
+            }
+        }
+}
+
+// A crossing would be undone early in the next frame, but this one is what people see: a few substeps go to it alone.
+static void clear_tangles(Solver *solver, Contacts *contacts)
+{
+    Quad *velocities = solver->velocities;
+    stop_time(solver);
+    for (int pause = 0; pause <= MOST_PAUSES; pause++) {
+        plush_arena_clear(solver->scratch);
+        solver->velocities = PLUSH_NEW(solver->scratch, Quad, zones_slot_count(&solver->model->zones));
+        contacts_find(contacts);
+        if (contacts->crossing_count == 0 || pause == MOST_PAUSES)
+            break;
+        take_steps(solver);
+    }
+    solver->velocities = velocities;
 }
 
 // A sweep leaves the triangles that it took last slack and the others taut. A few gentle ones even that out.
@@ -170,6 +203,8 @@ ClothReport cloth_step(PlushArena *arena, const ClothModel *model, const ClothFr
     }
 
     even_out(&solver);
+    if (frame->self_contact)
+        clear_tangles(&solver, &contacts);
     save_state(&solver, state);
     ClothReport report = {solver.substeps, solver.substeps * solver.steps, contacts.crossing_count};
     for (size_t i = 0; i < solver.count; i++)
