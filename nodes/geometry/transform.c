@@ -1,5 +1,6 @@
 // Moves, turns and scales geometry.
 
+#include "anim/locomotion.h"
 #include "geo/affine.h"
 #include "plush/node.h"
 
@@ -27,6 +28,16 @@ static Transform compose(const PlushParams *params)
     return whole;
 }
 
+static bool move_part(PlushCook *cook, PlushPart *part, const Transform *transform)
+{
+    PlushArena *arena = plush_scratch(cook);
+    if (part->kind & PLUSH_GEOMETRY) {
+        *part = part_transformed(arena, part, transform);
+        return true;
+    }
+    return motion_part_move(arena, part, local_of_transform(transform), plush_error(cook));
+}
+
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
     const PlushValue *in = plush_input(cook, "in");
@@ -37,8 +48,11 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     Transform transform = compose(params);
     for (size_t i = 0, done = 0; i < in->part_count; i++) {
         PlushPart part = in->parts[i];
-        if (done < chosen->part_count && !strcmp(chosen->parts[done].name, part.name))
-            part = part_transformed(plush_scratch(cook), &chosen->parts[done++], &transform);
+        if (done < chosen->part_count && !strcmp(chosen->parts[done].name, part.name)) {
+            if (!move_part(cook, &part, &transform))
+                return false;
+            done++;
+        }
         plush_value_add(plush_scratch(cook), plush_output(cook, "out"), &part);
     }
     return true;
@@ -46,8 +60,10 @@ static bool cook(PlushCook *cook, const PlushParams *params)
 
 PLUSH_NODE(transform) = {
     .doc = "Scales, then turns about X, Y and Z, then moves. Normals, velocities and rest positions follow.",
-    .inputs = {{"in", PLUSH_GEOMETRY, "What to move."}},
-    .outputs = {{"out", PLUSH_GEOMETRY, "The same, moved. Mirrored faces still look outwards.", .like = "in"}},
+    .inputs = {{"in", PLUSH_GEOMETRY | PLUSH_POSE | PLUSH_CLIP,
+                "What to move. A pose or a clip takes one even scale."}},
+    .outputs = {{"out", PLUSH_GEOMETRY | PLUSH_POSE | PLUSH_CLIP,
+                 "The same, moved. Mirrored faces still look outwards.", .like = "in"}},
     .params =
         {
             PLUSH_VEC3D(translate, .unit = "m", .doc = "How far to move."),

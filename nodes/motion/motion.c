@@ -139,6 +139,13 @@ void motion_output_pose(PlushCook *cook, const Pose *pose)
     plush_value_add(plush_scratch(cook), plush_output(cook, "out"), &part);
 }
 
+bool motion_finish(PlushCook *cook, const PlushParams *params)
+{
+    (void)cook;
+    (void)params;
+    return true;
+}
+
 bool motion_edit_clips(PlushCook *cook, const PlushParams *params,
                        bool (*change)(PlushCook *cook, const PlushParams *params, Clip *clip))
 {

@@ -76,6 +76,9 @@ bool motion_pose_of_part(PlushCook *cook, const PlushPart *part, Pose *pose);
 void motion_output_clip(PlushCook *cook, const char *port, const Clip *clip);
 void motion_output_pose(PlushCook *cook, const Pose *pose);
 
+// For a writer that does all its work on the first frame.
+bool motion_finish(PlushCook *cook, const PlushParams *params);
+
 // Hands each part of `in` to `change`, and what that leaves to `out`.
 bool motion_edit_clips(PlushCook *cook, const PlushParams *params,
                        bool (*change)(PlushCook *cook, const PlushParams *params, Clip *clip));

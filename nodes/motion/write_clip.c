@@ -40,13 +40,6 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     return io_end(cook, &io, format_write_clip(&io, &options, &clip));
 }
 
-static bool finish(PlushCook *cook, const PlushParams *params)
-{
-    (void)cook;
-    (void)params;
-    return true;
-}
-
 PLUSH_NODE(write_clip) = {
     .doc = "Writes a whole clip, at its own rate, as BVH, UsdSkel or glTF.",
     .inputs =
@@ -70,5 +63,5 @@ PLUSH_NODE(write_clip) = {
         },
     .needs = needs,
     .cook = cook,
-    .finish = finish,
+    .finish = motion_finish,
 };

@@ -95,3 +95,24 @@ void locomotion_apply(PlushArena *arena, Clip *clip, const Clip *locomotion, boo
         clip->tracks[joint] = moved;
     }
 }
+
+bool motion_part_move(PlushArena *arena, PlushPart *part, Local motion, PlushError *error)
+{
+    static const float SAME_SCALE = 1e-5F;
+    Vec3 scale = motion.scale;
+    if (!(fabsf(scale.y - scale.x) + fabsf(scale.z - scale.x) <= SAME_SCALE * fabsf(scale.x)))
+        return plush_error_set(error, "%s is a skeleton, which must be scaled alike on every axis", part->name);
+    Pose pose;
+    Clip clip;
+    if (part->kind == PLUSH_POSE ? !pose_of_part(arena, part, &pose, error) : !clip_of_part(arena, part, &clip, error))
+        return false;
+    if (part->kind == PLUSH_POSE) {
+        pose_move(&pose, motion);
+        *part = pose_part(arena, &pose);
+        return true;
+    }
+    Clip still = clip_create(arena, part->name, &(Skeleton){1, .rest = &motion}, clip.start, clip.end, clip.rate);
+    locomotion_apply(arena, &clip, &still, false);
+    *part = clip_part(arena, &clip);
+    return true;
+}

@@ -19,6 +19,8 @@ Local travel_at(const Clip *clip, const Travel *travel, double time);
 Local travel_inverse(Local motion);
 // Moves the roots.
 void pose_move(Pose *pose, Local motion);
+// The same for a part that is a pose or a clip. Its rest pose stays. Fails unless the scale is even.
+bool motion_part_move(PlushArena *arena, PlushPart *part, Local motion, PlushError *error);
 
 // The travel as a clip of one joint, smoothed over `smooth` seconds either way.
 Clip locomotion_extract(PlushArena *arena, const Clip *clip, const Travel *travel, double smooth);

@@ -48,6 +48,8 @@ const char *plush_kind_name(PlushKind kinds)
     for (size_t bit = 0; bit < COUNT_OF(names); bit++)
         if (kinds == 1U << bit)
             return names[bit];
+    if (kinds == (PLUSH_GEOMETRY | PLUSH_POSE | PLUSH_CLIP))
+        return "geometry, pose or clip";
     if (kinds == (PLUSH_POSE | PLUSH_CLIP))
         return "pose or clip";
     if (kinds == (PLUSH_GEOMETRY | PLUSH_POSE))

@@ -16,6 +16,8 @@ static const char THINGS[] = "  ball@: {type: sphere, radius: 0.10@, rows: 6, co
                              "  dots@: {type: wrangle, in: ball@, code: 'v = vec(1, 0, 0)'}\n"
                              "  clip@: {type: read_clip, file: clip.bvh, unit: 0.10@}\n"
                              "  pose@: {type: motionclip_evaluate, in: clip@}\n"
+                             "  bound@: {type: skin_weights, in: ball@, pose: clip}\n"
+                             "  drawn@: {type: motionclip_extract, in: clip@}\n"
                              "  image@: {type: read_image, file: picture@.png}\n"
                              "  findings@: {type: measure_garments, in: ball@, rest: ball, stretch: 1}\n";
 
@@ -45,6 +47,8 @@ static const struct {
     {"hair_solve", "in: curves"},
     {"interpolate", "in: coat"},
     {"morph", "targets: {big: ball2}, weights: {big: 0.5}"},
+    {"motionclip_bake", "file: take.keys"},
+    {"motionclip_update", "poses: drawn"},
     {"quality_gate", "findings: findings"},
     {"quality_report", "findings: findings, file: report.html"},
     {"read", "file: mesh.obj"},
@@ -53,6 +57,8 @@ static const struct {
     {"read_morphs", "file: mesh.obj, allow_empty: true"},
     {"rename", "to: /other"},
     {"render", "file: look.$F.png, width: 16, height: 16, samples: 1"},
+    {"skeleton", "joints: [{name: root}]"},
+    {"skin", "in: bound"},
     {"solver", "in: mesh, nodes: {step: {type: transform, in: input.previous, scale: 2}}, output: step"},
     {"volume_from_mesh", "voxel: 0.04"},
     {"volume_from_points", "voxel: 0.04, radius: 0.05"},
