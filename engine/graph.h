@@ -1,6 +1,7 @@
 // The flattened graph: what language/ makes and cook/ runs. Instances, slots, layers and bypasses are gone from it.
 #pragma once
 
+#include "base/list.h"
 #include "base/text.h"
 #include "plush/graph.h"
 
@@ -44,6 +45,14 @@ typedef struct {
     size_t rule_count;
 } Resolved;
 
+// What a node's jobs ask of a farm. Zero stands for the default. None of it enters a key.
+typedef struct {
+    const char *partition;
+    int cores, chunk; // A chunk is the frames of one task of an array.
+    uint64_t megabytes, minutes;
+    bool own; // It is written on the node itself, and not only on an instance around it.
+} Resources;
+
 typedef struct {
     const char *path; // fx/cloth/solve
     const char *type_name;
@@ -57,6 +66,7 @@ typedef struct {
     Resolved fixed;  // Otherwise, this.
     bool reads_time; // One that varies names the frame or the time, and not only the iteration.
     const Settings *settings;
+    const Resources *farm; // NULL if the graph says nothing.
 } GraphNode;
 
 // The owner's Resolved.digest covers the wiring, the values that are fixed and the text of those that vary.
@@ -107,6 +117,17 @@ PlushData node_overrides(PlushArena *arena, const GraphNode *node);
 // Finds NODE or NODE.OUTPUT, looking through instances, slots and bypasses. A writer has `output` 0. The error
 // suggests the nearest name.
 bool graph_find(const PlushGraph *graph, const char *name, Wire *found, PlushError *error);
+
+// Every file that loading read or looked for in vain, even if the graph is wrong.
+NameList graph_sources(PlushArena *arena, const PlushGraph *graph);
+// The values of the graph's own parameters of type `path`.
+NameList graph_path_params(PlushArena *arena, const PlushGraph *graph);
+// Of its path and its options: equal for the same command line, whatever the files now hold.
+PlushDigest graph_identity(const PlushGraph *graph);
+// Saves all that loading depended on, for plush_graph_load to read in this build alone. The path ends in ".frozen".
+bool graph_freeze(PlushArena *arena, const PlushGraph *graph, const char *path, PlushError *error);
+// Loads such a file, but takes `{of: NODE}` from the data as it is now.
+PlushGraph *graph_thaw_retimed(const char *path);
 
 // Appends "FILE:LINE:COLUMN: SEVERITY: NODE (frame N): cause", the source line with a caret, and the trail. `frame` is
 // NAN where none applies.

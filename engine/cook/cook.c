@@ -252,6 +252,18 @@ bool plush_fail(PlushCook *cook, const char *format, ...)
     return false;
 }
 
+void notes_list_files(PlushArena *arena, const Notes *notes, NameList *paths)
+{
+    for (size_t i = 0; i < notes->tried.count; i++)
+        LIST_PUSH(arena, paths, string_copy(arena, notes->tried.items[i]));
+    for (size_t i = 0; i <= notes->borrowed_files.count; i++) {
+        PlushFiles *files = i < notes->borrowed_files.count ? notes->borrowed_files.items[i] : notes->files;
+        FileNotes read = files ? files_read(files) : (FileNotes){0};
+        for (size_t f = 0; f < read.count; f++)
+            LIST_PUSH(arena, paths, string_copy(arena, read.items[f].path));
+    }
+}
+
 void notes_warn(Notes *notes, const char *warning)
 {
     for (size_t i = 0; i < notes->warnings.count; i++)

@@ -22,6 +22,7 @@ typedef struct {
     NameList warnings;
     PlushFiles *files; // NULL until asked for.
     LIST(PlushFiles *) borrowed_files;
+    NameList tried; // The files that a failed preparation looked at.
 } Notes;
 
 // Where and why a cook failed. The node may lie inside a body.
@@ -65,6 +66,9 @@ void notes_warn(Notes *notes, const char *warning);
 
 // Sets `resolved` for the moment, at no cost if the node's parameters are fixed.
 bool params_at(PlushArena *arena, const GraphNode *node, Moment moment, Resolved *resolved, Fault *fault);
+
+// Adds to `paths` copies of all that the notes say was read or looked for.
+void notes_list_files(PlushArena *arena, const Notes *notes, NameList *paths);
 
 static inline const char *param_text(const PlushParams *params, const PlushParam *param)
 {

@@ -68,6 +68,7 @@ bool job_begin(Job *job, Task *task)
     job->known = job->record = NULL;
     job->twin_key = (PlushDigest){0};
     job->differs = false;
+    job->tried = (NameList){0};
     job->notes = (Notes){job->arena};
     if (!(task->stage == STAGE_LOAD ? begin_load(job) : begin_cook(job)))
         return false;
@@ -114,13 +115,20 @@ static bool record_results(Job *job, PlushCook *cook)
         return false;
     job_fill_record(&record, cook, files);
 
-    bool keep = node->cached || node->type->step || bytes <= SMALL_VALUE_BYTES;
+    bool keep = node->cached || node->type->step || run_node_is_kept(job->task->node) || bytes <= SMALL_VALUE_BYTES;
     job->differs = job->known && !same_outputs(job->known, digests);
     job->record = job->known;
     if (!job->known || job->differs || (keep && !verifying))
         job->record = key_record(session_of(job)->engine->cache, record, cook, keep ? job->results : NULL);
     return !(job->differs && verifying) ||
            plush_fail(cook, "cooking it again gave another result than the cache had; the cache now has the new one");
+}
+
+static bool cook_values(Job *job, PlushCook *cook)
+{
+    const PlushNodeType *type = cook->node->type;
+    cook->previous = job->task->previous ? job->previous : NULL;
+    return cook_run(cook, cook->previous ? type->step : type->cook, job->results) && record_results(job, cook);
 }
 
 static bool cook_task(void *context, PlushError *error)
@@ -134,11 +142,10 @@ static bool cook_task(void *context, PlushError *error)
     blame_node(&job->blame, node);
     if (!params_at(job->arena, node, cook.moment, &cook.resolved, &job->blame.fault))
         return false;
-    if (node->type->finish)
-        return stream_write(task, &cook, job->key, &job->record);
-    cook.previous = task->previous ? job->previous : NULL;
-    return cook_run(&cook, task->previous ? node->type->step : node->type->cook, job->results) &&
-           record_results(job, &cook);
+    bool done = node->type->finish ? stream_write(task, &cook, job->key, &job->record) : cook_values(job, &cook);
+    if (!done)
+        notes_list_files(session_of(job)->arena, cook.notes, &job->tried);
+    return done;
 }
 
 static bool load_task(void *context, PlushError *error)
@@ -217,6 +224,8 @@ void job_end(Job *job)
         return;
     }
     plush_poll(); // An interruption is no failure of the node's.
+    for (size_t i = 0; i < job->tried.count; i++)
+        LIST_PUSH(session_of(job)->arena, &task->node->run->inputs, job->tried.items[i]);
     if (task->stage == STAGE_LOAD)
         task_resume(task, STAGE_GATHER, NULL);
     else

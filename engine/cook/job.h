@@ -19,6 +19,7 @@ struct Job {
     const Record *record;
     bool differs; // From `known`.
     Notes notes;
+    NameList tried; // If it failed, the files that it looked at.
     Blame blame;
 };
 

@@ -188,6 +188,7 @@ const void *plush_prepared(PlushCook *cook)
     PlushArena *hold = plush_arena_create(cook->scratch);
     Prepared *entry = claim(hold, cook, resolved.digest);
     if (!entry->finished && !make(cook, entry)) {
+        notes_list_files(cook->notes->arena, &entry->notes, &cook->notes->tried);
         plush_arena_destroy(hold);
         return NULL;
     }

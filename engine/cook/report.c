@@ -47,6 +47,19 @@ static const PlushTrace *copy_trace(PlushArena *arena, const PlushTrace *trace)
     return copy;
 }
 
+static void report_inputs(PlushArena *arena, const Run *run, PlushReport *report)
+{
+    NameList inputs = {0};
+    Map seen = {0};
+    for (size_t i = 0; i < run->inputs.count; i++) {
+        void **slot = map_slot_name(run->session->arena, &seen, run->inputs.items[i]);
+        if (!*slot)
+            LIST_PUSH(arena, &inputs, *slot = string_copy(arena, run->inputs.items[i]));
+    }
+    report->inputs = inputs.items;
+    report->input_count = inputs.count;
+}
+
 PlushReport run_report(PlushArena *arena, const Run *run)
 {
     PlushReport report = {run->status, clock_seconds() - run->session->began};
@@ -64,6 +77,7 @@ PlushReport run_report(PlushArena *arena, const Run *run)
     for (size_t i = 0; i < report.file_count; i++)
         files[i] = string_copy(arena, run->files.items[i]);
     report.files = files;
+    report_inputs(arena, run, &report);
     return report;
 }
 
@@ -73,6 +87,14 @@ const char *plush_node_status_name(PlushNodeStatus status)
 {
     static const char *const NAMES[] = {"ok", "failed", "blocked", "will cook", "may cook"};
     return NAMES[status];
+}
+
+PlushData data_of_texts(PlushArena *arena, const char *const *texts, size_t count)
+{
+    PlushData list = PLUSH_DATA_EMPTY_LIST;
+    for (size_t i = 0; i < count; i++)
+        plush_data_push(arena, &list, PLUSH_DATA_OF_TEXT(texts[i]));
+    return list;
 }
 
 static PlushData node_data(PlushArena *arena, const PlushNodeReport *node)
@@ -96,15 +118,14 @@ static PlushData node_data(PlushArena *arena, const PlushNodeReport *node)
 
 PlushData plush_report_data(PlushArena *arena, const PlushReport *report)
 {
-    PlushData record = PLUSH_DATA_EMPTY_RECORD, nodes = PLUSH_DATA_EMPTY_LIST, files = PLUSH_DATA_EMPTY_LIST;
+    PlushData record = PLUSH_DATA_EMPTY_RECORD, nodes = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; i < report->node_count; i++)
         plush_data_push(arena, &nodes, node_data(arena, &report->nodes[i]));
-    for (size_t i = 0; i < report->file_count; i++)
-        plush_data_push(arena, &files, PLUSH_DATA_OF_TEXT(report->files[i]));
     plush_data_put(arena, &record, "ok", PLUSH_DATA_OF_BOOL(report->status == PLUSH_OK));
     plush_data_put(arena, &record, "seconds", seconds_data(report->seconds));
     plush_data_put(arena, &record, "nodes", nodes);
-    plush_data_put(arena, &record, "files", files);
+    plush_data_put(arena, &record, "files", data_of_texts(arena, report->files, report->file_count));
+    plush_data_put(arena, &record, "inputs", data_of_texts(arena, report->inputs, report->input_count));
     plush_data_put(arena, &record, "messages", PLUSH_DATA_OF_TEXT(report->messages));
     return record;
 }

@@ -41,9 +41,14 @@ static void measure_frame(Run *run)
 static bool frame_is_done(Run *run)
 {
     double frame = run_frame(run, run->retired);
-    for (; run->cursor < run->goals.count; run->cursor++)
-        if (task_for(run->goals.items[run->cursor], frame, frame)->stage != STAGE_REST)
+    for (; run->cursor < run->goals.count; run->cursor++) {
+        Task *task = task_for(run->goals.items[run->cursor], frame, frame);
+        if (task->stage != STAGE_REST)
             return false;
+        if (task->kept)
+            task_release(task);
+        task->kept = false;
+    }
     run->cursor = 0;
     return true;
 }
@@ -96,8 +101,9 @@ static void admit_frame(Run *run)
     double frame = run_frame(run, run->admitted++);
     for (size_t i = run->goals.count; i-- > 0;) {
         Task *task = task_for(run->goals.items[i], frame, frame);
-        if (run->wants_values)
+        if (run->wants_values || (run_node_is_kept(run->goals.items[i]) && !task->kept))
             task_demand(task);
+        task->kept = run_node_is_kept(run->goals.items[i]);
     }
 }
 
@@ -176,6 +182,7 @@ static void check_files(Run *run)
         RunNode *node = &run->nodes[i];
         FileUses files = run_node_files(session->scratch, node);
         for (size_t f = 0; f < files.count; f++) {
+            LIST_PUSH(session->arena, &run->inputs, files.items[f].path);
             Blame blame;
             blame_node(&blame, node->node);
             if (file_states_changed(session->files, files.items[f].path, &blame.fault.error))

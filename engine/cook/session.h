@@ -75,6 +75,7 @@ struct Task {
     bool wanted; // A cook needs its values.
     bool held;   // They are pinned; for a writer, the frame is in its stream.
     bool cooked;
+    bool kept; // It is a goal whose values have yet to be seen on disk.
 };
 
 typedef struct {
@@ -122,12 +123,14 @@ struct Run {
     RunNode *nodes;
     LIST(RunNode *) goals, failed;
     bool wants_values; // Of its goals, and not only their digests.
+    bool surveys;      // It is dry, and takes whatever has not cooked yet to vary in time.
     double first;
     size_t frame_count, admitted, retired, cursor;
     uint64_t frame_bytes; // What one frame's values come to.
     PlushStatus status;
     Text messages;
     NameList files;
+    NameList inputs; // A path may come more than once.
     PlushTrace trace;
 };
 
@@ -159,6 +162,11 @@ struct Session {
 };
 
 static inline double run_frame(const Run *run, size_t index) { return run->first + (double)index; }
+
+static inline bool run_node_is_kept(const RunNode *node)
+{
+    return node->is_goal && node->run->options.keep && !node->run->options.dry && !node->node->type->finish;
+}
 
 // Sets up the runs and their goals, and cooks nothing. The arena owns the session.
 Session *session_create(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs, size_t count);

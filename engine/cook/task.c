@@ -154,6 +154,12 @@ void task_demand(Task *task)
     want(task);
 }
 
+void task_release(Task *task)
+{
+    task->users--;
+    unpin_if_unused(task);
+}
+
 // Coming to rest.
 
 // A node that does not vary has cooked: it has no more use for its inputs, or for what it prepared.
@@ -172,7 +178,8 @@ void task_rest(Task *task, Outcome outcome, uint32_t reads)
 {
     // A node that asked nothing of the frame, and whose inputs do not vary, gives the same at every frame.
     RunNode *node = task->node;
-    node->varies |= (reads & READS_FRAME) != 0;
+    bool presumed = node->run->surveys && outcome != OUTCOME_KNOWN && !type_of(task)->finish;
+    node->varies |= (reads & READS_FRAME) || presumed;
     if (!node->varies && !node->fixed)
         node->fixed = task;
     if (!node->varies && task->cooked && !node->has_cooked)

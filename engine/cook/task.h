@@ -7,6 +7,8 @@
 Task *task_for(RunNode *node, double frame, double due);
 // Counts the caller among the task's users, for good, and asks for its values.
 void task_demand(Task *task);
+// Undoes that.
+void task_release(Task *task);
 // Takes every task on the agenda as far as it can go without a job.
 void tasks_advance(Session *session);
 

@@ -1,18 +1,16 @@
 #include "engine/language/document.h"
 
 #include "base/encoding.h"
-#include "base/files.h"
 #include "base/path.h"
 
-#include <stdlib.h>
-
-enum { MAX_FILE_BYTES = 256 << 20, MAX_EXTENDS_DEPTH = 256 };
+enum { MAX_EXTENDS_DEPTH = 256 };
 
 Shelf *shelf_create(PlushArena *arena, Shelf *below)
 {
     Shelf *shelf = PLUSH_NEW(arena, Shelf, 1);
     shelf->arena = arena;
     shelf->users = 1;
+    shelf->origin = (Origin){arena, .search = search_path(arena)};
     if (below) {
         size_t count = below->layers.count;
         shelf->layers = (Layers){PLUSH_COPY(arena, const Document *, below->layers.items, count), count, count};
@@ -49,18 +47,11 @@ Source *source_of_text(PlushArena *arena, const char *name, const char *text)
 
 const char *source_read(Shelf *shelf, Messages *messages, const char *path, Place wanted, Source **source, size_t *size)
 {
-    PlushArena *arena = shelf->arena, *scratch = plush_arena_create(arena);
+    PlushArena *arena = shelf->arena;
     *source = PLUSH_NEW(arena, Source, 1);
     **source = (Source){string_copy(arena, path_brief(arena, path)), path_folder(arena, path), ""};
     PlushError error;
-    const char *bytes = NULL;
-    const PlushFile *file = plush_files_open(files_create(scratch, NULL), path, &error);
-    *size = file ? plush_file_size(file) : 0;
-    if (*size > MAX_FILE_BYTES)
-        plush_error_set(&error, "%s is larger than %d MB", (*source)->name, MAX_FILE_BYTES >> 20);
-    else if (file)
-        bytes = plush_file_read_all(arena, file, &error);
-    plush_arena_destroy(scratch);
+    const char *bytes = origin_read(&shelf->origin, path, size, &error);
     if (!bytes)
         report(messages, NULL, wanted.source ? wanted : (Place){*source, 1, 1}, "%s", error.message);
     return bytes;
@@ -134,17 +125,9 @@ static const Document *shelve(Shelf *shelf, Messages *messages, const char *key,
     return document;
 }
 
-static const char *real_path(PlushArena *arena, const char *path)
-{
-    char *real = realpath(path, NULL);
-    if (real)
-        plush_arena_defer(arena, free, real);
-    return real ? real : path;
-}
-
 const Document *document_read(Shelf *shelf, Messages *messages, const char *path, Place wanted)
 {
-    const char *key = real_path(shelf->arena, path);
+    const char *key = origin_real_path(&shelf->origin, path);
     const Document *document = shelf_find(shelf, key);
     if (!document) {
         size_t errors_before = messages->errors;
@@ -157,10 +140,10 @@ const Document *document_read(Shelf *shelf, Messages *messages, const char *path
 
 const Document *document_read_template(Shelf *shelf, Messages *messages, const char *path)
 {
-    const Document *document = shelf_find(shelf, real_path(shelf->arena, path));
+    const Document *document = shelf_find(shelf, origin_real_path(&shelf->origin, path));
     if (document && document->root)
         return tree_find(document->root, "template") ? document : NULL;
-    if (!file_note(path).exists)
+    if (!origin_has(&shelf->origin, path))
         return NULL;
     // Any other file that happens to have the name is no concern of this graph, however broken it is.
     Messages ignored = {messages->arena};
@@ -169,7 +152,7 @@ const Document *document_read_template(Shelf *shelf, Messages *messages, const c
     if (root ? !tree_find(root, "template") : !strstr(source->text, "template:"))
         return NULL;
     if (!ignored.errors)
-        return shelve(shelf, messages, real_path(shelf->arena, path), root, messages->errors);
+        return shelve(shelf, messages, origin_real_path(&shelf->origin, path), root, messages->errors);
     document = document_read(shelf, messages, path, (Place){0});
     return document ? document : PLUSH_NEW(shelf->arena, Document, 1);
 }
@@ -212,7 +195,7 @@ static bool add_base(Shelf *shelf, Messages *messages, Layers *layers, const Ext
     if (at->depth >= MAX_EXTENDS_DEPTH)
         return report(messages, NULL, name->place, "files extend one another more than %d deep", MAX_EXTENDS_DEPTH);
     const char *path = source_path(shelf->arena, at->document->source, name->text);
-    bool fresh = !shelf_find(shelf, real_path(shelf->arena, path));
+    bool fresh = !shelf_find(shelf, origin_real_path(&shelf->origin, path));
     const Document *base = document_read(shelf, messages, path, name->place);
     if (!base)
         return false;

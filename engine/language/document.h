@@ -1,6 +1,7 @@
 // Graph files, and the flags and tables that act as layers on them.
 #pragma once
 
+#include "engine/language/origin.h"
 #include "engine/language/tree.h"
 
 #include <stdatomic.h>
@@ -31,6 +32,7 @@ struct Shelf {
     Shelf *below;
     Map documents; // By real path.
     Layers layers; // Of the graph itself.
+    Origin origin;
 };
 
 enum { MAX_LAYERS = 4096 };
@@ -60,5 +62,5 @@ const Document *document_read_template(Shelf *shelf, Messages *messages, const c
 
 // Adds what the document extends, each file once, and then the document, which may be NULL. False on failure.
 bool layers_add(Shelf *shelf, Messages *messages, Layers *layers, const Document *document);
-// Adds the layers of --params and --set to the shelf's.
-void layers_add_options(Shelf *shelf, Messages *messages, const PlushGraphOptions *options);
+// Adds the layers of its origin's --params and --set to the shelf's.
+void layers_add_options(Shelf *shelf, Messages *messages);

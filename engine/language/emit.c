@@ -291,7 +291,8 @@ static void finish_node(Emitter *emitter, Vertex *vertex, const Link *links, siz
                       .wires = PLUSH_COPY(loader->arena, Wire, emitter->wires.items, emitter->wires.count),
                       .wire_count = emitter->wires.count,
                       .cached = !vertex->slot && entry_is_cached(loader, entry),
-                      .start = entry_start(loader, entry)};
+                      .start = entry_start(loader, entry),
+                      .farm = vertex->slot ? NULL : entry_resources(loader, entry)};
     PlushDigest signature;
     settings_build(loader, entry, &node, &signature);
     check_code(emitter, &node);

@@ -87,6 +87,7 @@ static void add_common_keys(PlushArena *arena, Interface *interface)
     interface_add_key(arena, interface, "open", KEY_OPEN);
     interface_add_key(arena, interface, "bypass", KEY_BYPASS);
     interface_add_key(arena, interface, "cache", KEY_CACHE);
+    interface_add_key(arena, interface, "farm", KEY_FARM);
     interface_add_key(arena, interface, "preset", KEY_PRESET);
 
     const char **names = PLUSH_NEW(arena, const char *, interface->presets.count + 1);
@@ -194,21 +195,20 @@ const Interface *interface_of_file(Loader *loader, const char *path, Place place
     return interface == &broken ? NULL : interface;
 }
 
-static NameList search_folders(PlushArena *arena, const char *folder)
+static NameList search_folders(PlushArena *arena, const char *folder, NameList search)
 {
     NameList folders = {0};
     if (folder)
         LIST_PUSH(arena, &folders, folder);
-    const char *path = getenv("PLUSH_PATH");
-    char *rest, *item = strtok_r(string_copy(arena, path ? path : ""), ":", &rest);
-    for (; item; item = strtok_r(NULL, ":", &rest))
-        LIST_PUSH(arena, &folders, path_absolute(arena, item));
+    for (size_t i = 0; i < search.count; i++)
+        LIST_PUSH(arena, &folders, search.items[i]);
     return folders;
 }
 
 static const Interface *find_template(Loader *loader, const char *name, const char *folder)
 {
-    NameList folders = strchr(name, '/') ? (NameList){0} : search_folders(loader->arena, folder);
+    NameList folders =
+        strchr(name, '/') ? (NameList){0} : search_folders(loader->arena, folder, loader->shelf->origin.search);
     for (size_t i = 0; i < folders.count; i++) {
         const char *path = plush_format(loader->arena, "%s/%s.yaml", folders.items[i], name);
         const Document *document = document_read_template(loader->shelf, loader->messages, path);
@@ -227,7 +227,7 @@ static int is_yaml(const struct dirent *file) { return string_ends(file->d_name,
 
 NameList type_names(PlushArena *arena, const PlushCatalog *catalog, const char *folder)
 {
-    NameList names = {0}, folders = search_folders(arena, folder);
+    NameList names = {0}, folders = search_folders(arena, folder, search_path(arena));
     for (size_t i = 0; i < catalog->node_count; i++)
         LIST_PUSH(arena, &names, catalog->nodes[i].name);
     for (size_t i = 0; i < catalog->template_count; i++)

@@ -8,6 +8,7 @@ typedef struct {
     const char *path;
     const PlushGraphOptions *options;
     const PlushData *layer;
+    bool retime; // Of a frozen graph.
 } Request;
 
 typedef struct {
@@ -16,6 +17,21 @@ typedef struct {
     Shelf *shelf;
     PlushGraph *graph;
 } Load;
+
+// False, having reported why, if the file is a frozen graph that cannot be used.
+static bool take_origin(Loader *loader, const Request *request)
+{
+    Origin *origin = &loader->shelf->origin;
+    const char *path = loader->graph->path;
+    origin_set_call(origin, path, request->options);
+    PlushError error;
+    if (string_ends(path, ".frozen") && !origin_thaw(origin, loader->graph->catalog->build, &error))
+        return report(loader->messages, NULL, (Place){source_of_text(loader->arena, path, ""), 1, 1}, "%s",
+                      error.message);
+    origin->timed &= !request->retime;
+    loader->graph->path = origin->path;
+    return true;
+}
 
 static void read_layers(Loader *loader, const Request *request)
 {
@@ -28,13 +44,14 @@ static void read_layers(Loader *loader, const Request *request)
                                               plush_data_json(shelf->arena, request->layer));
         const Tree *root = yaml_parse(shelf->arena, source, messages);
         document = root ? document_from_tree(shelf->arena, messages, root, false) : NULL;
-    } else {
+    } else if (request->below) {
         document = document_read(shelf, messages, path_absolute(shelf->arena, request->path), (Place){0});
+    } else if (take_origin(loader, request)) {
+        document = document_read(shelf, messages, shelf->origin.path, (Place){0});
     }
     loader->stopped = !layers_add(shelf, messages, &shelf->layers, document);
     size_t errors_before = messages->errors;
-    if (request->options)
-        layers_add_options(shelf, messages, request->options);
+    layers_add_options(shelf, messages);
     loader->stopped |= messages->errors > errors_before;
 }
 
@@ -112,6 +129,8 @@ PlushGraph *plush_graph_load(const char *path, const PlushGraphOptions *options)
     return load_guarded((Request){.path = path, .options = options});
 }
 
+PlushGraph *graph_thaw_retimed(const char *path) { return load_guarded((Request){.path = path, .retime = true}); }
+
 PlushGraph *plush_graph_create(const char *name, const PlushData *data)
 {
     return load_guarded((Request){.path = name, .layer = data});
@@ -140,3 +159,36 @@ void plush_graph_destroy(PlushGraph *graph)
 PlushStatus plush_graph_status(const PlushGraph *graph) { return graph->status; }
 const char *plush_graph_messages(const PlushGraph *graph) { return graph->loaded->messages; }
 PlushRange plush_graph_range(const PlushGraph *graph) { return graph->range; }
+
+NameList graph_sources(PlushArena *arena, const PlushGraph *graph)
+{
+    const Origin *origin = &graph->loaded->shelf->origin;
+    NameList paths = {0};
+    for (size_t i = 0; i < origin->files.count; i++)
+        LIST_PUSH(arena, &paths, origin->files.items[i]->path);
+    return paths;
+}
+
+NameList graph_path_params(PlushArena *arena, const PlushGraph *graph)
+{
+    const Scope *root = graph->loaded->root;
+    NameList paths = {0};
+    for (size_t i = 0; root && root->params && i < root->interface->params.count; i++) {
+        const Param *param = &root->params[i];
+        if (param->state == PARAM_KNOWN && param->declared->type == PLUSH_PARAM_PATH &&
+            param->value.type == PLUSH_DATA_TEXT && *param->value.text)
+            LIST_PUSH(arena, &paths, param->value.text);
+    }
+    return paths;
+}
+
+PlushDigest graph_identity(const PlushGraph *graph) { return origin_identity(&graph->loaded->shelf->origin); }
+
+bool graph_freeze(PlushArena *arena, const PlushGraph *graph, const char *path, PlushError *error)
+{
+    const Origin *origin = &graph->loaded->shelf->origin;
+    if (!origin->path)
+        return plush_error_set(error, "only a graph that is loaded straight from a file can be frozen");
+    Text bytes = origin_freeze(arena, origin, graph->catalog->build, graph->range);
+    return plush_save(arena, path, bytes.bytes, bytes.size, error);
+}

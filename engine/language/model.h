@@ -28,6 +28,7 @@ enum {
     KEY_OPEN,
     KEY_NODES, // These two are a loop's body, written on the node itself.
     KEY_OUTPUT,
+    KEY_FARM, // It changes no result, so no lock covers it.
     KEY_FILE, // Of `type: graph`.
     KEY_KEEPS,
     KEY_BYPASS,
@@ -342,6 +343,11 @@ bool locked_between(const Scope *inner, const Scope *outer);
 
 void timing_settle(Loader *loader);
 double entry_start(Loader *loader, const Entry *entry);
+
+// resources.c
+
+// What `farm` says on the entry and on the instances around it; NULL if nothing.
+const Resources *entry_resources(Loader *loader, const Entry *entry);
 
 // wiring.c
 

@@ -24,9 +24,11 @@ static const char *trimmed(PlushArena *arena, const char *text, size_t length)
 }
 
 // KEY=VALUE as an item of a map. NULL, having reported why, if it is anything else.
-static const Tree *read_flag(PlushArena *arena, Messages *messages, const char *flag, const char *text)
+static const Tree *read_flag(Shelf *shelf, Messages *messages, const char *flag, const char *text)
 {
-    const Source *source = source_of_text(arena, flag, string_copy(arena, text));
+    PlushArena *arena = shelf->arena;
+    Source *source = source_of_text(arena, flag, string_copy(arena, text));
+    source->folder = shelf->origin.folder;
     size_t length = strcspn(text, "=");
     if (!length || !text[length]) {
         report(messages, NULL, (Place){source, 1, 1}, "%s takes NAME=VALUE, not '%s'", flag, text);
@@ -141,14 +143,15 @@ static bool is_table(const char *path)
     return !strcasecmp(extension, ".csv") || !strcasecmp(extension, ".tsv") || !strcasecmp(extension, ".txt");
 }
 
-void layers_add_options(Shelf *shelf, Messages *messages, const PlushGraphOptions *options)
+void layers_add_options(Shelf *shelf, Messages *messages)
 {
-    const Tree *row = options->row ? read_flag(shelf->arena, messages, "--row", options->row) : NULL;
+    const PlushGraphOptions *options = &shelf->origin.options;
+    const Tree *row = options->row ? read_flag(shelf, messages, "--row", options->row) : NULL;
     if (options->row && !row)
         return;
     bool has_table = false;
     for (size_t i = 0; i < options->params_file_count; i++) {
-        const char *path = path_absolute(shelf->arena, options->params_files[i]);
+        const char *path = options->params_files[i];
         has_table |= is_table(path);
         if (is_table(path))
             add_table(shelf, messages, path, row);
@@ -158,7 +161,7 @@ void layers_add_options(Shelf *shelf, Messages *messages, const PlushGraphOption
     if (row && !has_table)
         report(messages, NULL, tree_key_place(row), "--row picks a row of a CSV file: name one with --params");
     for (size_t i = 0; i < options->set_count; i++) {
-        const Tree *item = read_flag(shelf->arena, messages, "--set", options->sets[i]);
+        const Tree *item = read_flag(shelf, messages, "--set", options->sets[i]);
         if (item)
             add_values(shelf, messages, DOCUMENT_VALUES, (Tree){TREE_MAP, 1, .items = item, .place = item->place});
     }

@@ -75,6 +75,13 @@ static bool report_unread(Loader *loader, const Entry *entry, const PlushError *
     return report(loader->messages, entry, tree_key_place(entry->tree), "%s", error->message);
 }
 
+static void note_files(Loader *loader, PlushFiles *files)
+{
+    FileNotes read = files_read(files);
+    for (size_t i = 0; i < read.count; i++)
+        origin_note(&loader->shelf->origin, read.items[i].path);
+}
+
 static bool ask_node(Loader *loader, const Entry *entry, PlushRange *range)
 {
     const PlushParams *params = settings_early(loader, entry);
@@ -82,7 +89,9 @@ static bool ask_node(Loader *loader, const Entry *entry, PlushRange *range)
         return false;
     PlushArena *scratch = plush_arena_create(loader->arena);
     PlushError error;
-    bool known = entry->interface->type->range(scratch, files_create(scratch, NULL), params, range, &error);
+    PlushFiles *files = files_create(scratch, NULL);
+    bool known = entry->interface->type->range(scratch, files, params, range, &error);
+    note_files(loader, files);
     plush_arena_destroy(scratch);
     return known || report_unread(loader, entry, &error);
 }
@@ -158,8 +167,10 @@ static void ask_preroll(Loader *loader, const Writing *writing, const Tree *tree
     PlushArena *scratch = plush_arena_create(loader->arena);
     PlushError error;
     bool at_rest = true;
-    if (!type->at_rest(scratch, files_create(scratch, NULL), params, loader->graph->range.first, &at_rest, &error))
+    PlushFiles *files = files_create(scratch, NULL);
+    if (!type->at_rest(scratch, files, params, loader->graph->range.first, &at_rest, &error))
         report_unread(loader, entry, &error);
+    note_files(loader, files);
     plush_arena_destroy(scratch);
     loader->graph->preroll = at_rest ? 0 : round(loader->graph->range.fps);
 }
@@ -167,6 +178,12 @@ static void ask_preroll(Loader *loader, const Writing *writing, const Tree *tree
 void timing_settle(Loader *loader)
 {
     PlushRange *range = &loader->graph->range, found = {1, 1, DEFAULT_FPS};
+    if (loader->shelf->origin.timed) {
+        *range = loader->shelf->origin.range;
+        loader->graph->preroll = range->preroll;
+        loader->knows_fps = loader->knows_frames = true;
+        return;
+    }
     // A layer that only shortens a shot keeps the rate of its file.
     const Writing *frames = strongest(loader->timing, TIMING_FRAMES), *rate = loader->timing;
     while (rate && rate->key != TIMING_FPS && !names_a_node(loader, rate))

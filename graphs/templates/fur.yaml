@@ -52,6 +52,7 @@ nodes:
     rest: rest
     cloth: input.cloth
     tuck: always
+    farm: {chunk: 10}
     open: true
   post: {type: slot, in: interpolate, skin: input.skin, cloth: input.cloth, keeps: [topology]}
   velocity: {type: velocity, in: post, bypass: $(not velocities), open: true}

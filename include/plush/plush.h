@@ -4,6 +4,7 @@
 
 #include "plush/cache.h"
 #include "plush/describe.h"
+#include "plush/farm.h"
 #include "plush/graph.h"
 #include "plush/run.h"
 #include "plush/script.h"

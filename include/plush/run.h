@@ -43,6 +43,7 @@ typedef struct {
     bool dry;        // Cooks nothing, and says what would cook.
     bool verify;     // Recooks everything, and fails a node whose result differs from the cache's.
     bool trace;      // Keeps the time of each cook, for plush_report_trace.
+    bool keep;       // The values of `nodes` go to disk, whatever the graph says.
     bool remember;   // Saves what plush_why compares with.
 } PlushRunOptions;
 
@@ -78,6 +79,8 @@ typedef struct {
     const char *const *files; // What the writers wrote, or found up to date.
     size_t file_count;
     const PlushTrace *trace;
+    const char *const *inputs; // The files of data that nodes read or looked for, those that failed included.
+    size_t input_count;
 } PlushReport;
 
 // Runs the graphs side by side, keeping failures apart, and returns a report for each. Call it under a guard.

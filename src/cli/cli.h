@@ -16,8 +16,11 @@ typedef struct {
     bool has_frame;
     double frame;
     const char *report, *trace;
+    const char *partition, *override, *then;
+    double settle; // Seconds.
     uint64_t size; // UINT64_MAX if not given.
     bool json, yaml, dot, markdown, quiet, stats, help;
+    bool wait, cancel, resubmit, submit, once;
 } Call;
 
 typedef struct {
@@ -58,6 +61,13 @@ const char *cli_brief_path(const char *path);
 // Lists a dry run's nodes with their verdicts: all of them, or only those that are not up to date.
 void cli_print_plan(const PlushReport *report, bool all);
 
+// What the call asks of the farm, but for the graph. False, having printed why, on failure.
+bool cli_farm_options(const Call *call, PlushFarmOptions *options);
+// Prints what was planned or submitted and, with --wait, follows it to its end.
+PlushStatus cli_show_submission(const Call *call, const PlushSubmission *submission);
+// Prints the status of the submission in this folder: at once or, with --wait, when it has ended.
+PlushStatus cli_show_status(const Call *call, const char *folder);
+
 PlushStatus command_cache(const Call *call);
 PlushStatus command_check(const Call *call);
 PlushStatus command_graph(const Call *call);
@@ -67,4 +77,7 @@ PlushStatus command_overrides(const Call *call);
 PlushStatus command_run(const Call *call);
 PlushStatus command_schema(const Call *call);
 PlushStatus command_script(const Call *call);
+PlushStatus command_status(const Call *call);
+PlushStatus command_submit(const Call *call);
+PlushStatus command_watch(const Call *call);
 PlushStatus command_why(const Call *call);

@@ -30,6 +30,12 @@ static const char file_schema[] =
     "'boolean'}}},\n"
     "  'painted': {'type': 'object', 'required': ['attribute'], 'additionalProperties': false,\n"
     "    'properties': {'attribute': {'type': 'string'}, 'scale': {}}},\n"
+    "  'farm': {'type': ['object', 'string'], 'additionalProperties': false,\n"
+    "    'description': 'What its jobs ask of the farm.', 'properties': {\n"
+    "    'partition': {'type': ['string', 'number']}, 'cores': {'type': ['integer', 'string']},\n"
+    "    'memory': {'type': 'string', 'description': 'Such as 512M or 8G.'},\n"
+    "    'time': {'type': ['integer', 'string'], 'description': 'Such as 30m, 2h or 1d.'},\n"
+    "    'chunk': {'type': ['integer', 'string'], 'description': 'Frames in each task of an array.'}}},\n"
     "  'nodes': {'type': 'object', 'additionalProperties': {'$ref': '#/definitions/node'}},\n"
     "  'body': {'type': 'object', 'required': ['output'],\n"
     "    'properties': {'nodes': {'$ref': '#/definitions/nodes'}, 'output': {'type': 'string'}}},\n"
@@ -126,8 +132,10 @@ static void print_type(PlushArena *arena, const PlushData *type)
     print_field(arena, type, "doc", "description");
     print_json(", 'properties': {");
     for (size_t i = 0; i < keys->count; i++) {
-        printf("%s\"%s\": ", i ? ", " : "", keys->items[i].text);
-        print_json(strcmp(keys->items[i].text, "nodes") ? "{}" : "{'$ref': '#/definitions/nodes'}");
+        const char *key = keys->items[i].text;
+        bool defined = !strcmp(key, "nodes") || !strcmp(key, "farm");
+        printf("%s\"%s\": ", i ? ", " : "", key);
+        print_json(defined ? plush_format(arena, "{'$ref': '#/definitions/%s'}", key) : "{}");
     }
     for (size_t i = 0; i < inputs->count; i++) {
         printf(", ");

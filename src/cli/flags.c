@@ -8,7 +8,7 @@
 
 enum { MOST_THREADS = 256 };
 
-typedef enum { SWITCH, TEXT, SET, PARAMS, FRAMES, FRAME, THREADS, SIZE } FlagType;
+typedef enum { SWITCH, TEXT, SET, PARAMS, FRAMES, FRAME, SECONDS, THREADS, SIZE } FlagType;
 
 typedef struct {
     const char *name, *value;
@@ -34,10 +34,20 @@ static const Flag FLAGS[] = {
     {"--help", NULL, SWITCH, AT(help), true, "Prints this."},
     {"--dry-run", NULL, SWITCH, AT(run.dry), false, "Says what is up to date, what will cook and what may."},
     {"--verify", NULL, SWITCH, AT(run.verify), false, "Cooks everything again, and compares it with the cache."},
+    {"--keep", NULL, SWITCH, AT(run.keep), false, "Keeps the named nodes' values in the cache on disk."},
     {"--stats", NULL, SWITCH, AT(stats), false, "Prints a table of time and memory by node."},
     {"--trace", "FILE", TEXT, AT(trace), false, "Writes a Chrome trace of every cook."},
     {"--frame", "N", FRAME, 0, false, "Default: the first."},
     {"--size", "SIZE", SIZE, AT(size), false, "The most that gc leaves, such as 20G."},
+    {"--partition", "NAME", TEXT, AT(partition), false, "For the jobs to which the graph gives none."},
+    {"--wait", NULL, SWITCH, AT(wait), false, "Waits until every job has ended, and prints their status."},
+    {"--cancel", NULL, SWITCH, AT(cancel), false, "Cancels the jobs that have not ended."},
+    {"--resubmit", NULL, SWITCH, AT(resubmit), false, "Submits what is still missing, from the same frozen graph."},
+    {"--submit", NULL, SWITCH, AT(submit), false, "Cooks on Slurm, and not on this machine."},
+    {"--override", "FILE", TEXT, AT(override), false, "A layer to put on top whenever it exists."},
+    {"--then", "COMMAND", TEXT, AT(then), false, "A shell command to run each time that a new result is whole."},
+    {"--settle", "SECONDS", SECONDS, AT(settle), false, "How long files must stay unchanged. Default: 2."},
+    {"--once", NULL, SWITCH, AT(once), false, "Exits after the first result or failure."},
     {"--json", NULL, SWITCH, AT(json), false, "Prints JSON."},
     {"--yaml", NULL, SWITCH, AT(yaml), false, "Prints YAML."},
     {"--dot", NULL, SWITCH, AT(dot), false, "Prints Graphviz's DOT, which is the default."},
@@ -56,7 +66,7 @@ void cli_print_flags(FILE *stream, const Command *command)
 {
     for (const Flag *flag = FLAGS; flag < FLAGS + FLAG_COUNT; flag++)
         if (command ? is_own(flag, command) : flag->shared)
-            fprintf(stream, "  %-10s %-13s %s\n", flag->name, flag->value ? flag->value : "", flag->doc);
+            fprintf(stream, "  %-11s %-13s %s\n", flag->name, flag->value ? flag->value : "", flag->doc);
 }
 
 // A decimal number at the start of the text; NULL if there is none.
@@ -122,6 +132,9 @@ static const char *apply(Call *call, const Flag *flag, const char *value)
         rest = read_number(value, &call->frame);
         call->has_frame = true;
         return rest && !*rest ? NULL : "a number";
+    case SECONDS:
+        rest = read_number(value, field);
+        return rest && !*rest && *(double *)field > 0 ? NULL : "a number of seconds above 0";
     case THREADS:
         rest = read_number(value, &number);
         if (!rest || *rest || number < 0 || number > MOST_THREADS || number != floor(number))

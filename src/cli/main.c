@@ -7,7 +7,7 @@
 
 static const Command COMMANDS[] = {
     {"run", "GRAPH [NODE...]", "Cooks the named nodes, or every node that writes or checks.", 1, SIZE_MAX,
-     "--dry-run --verify --stats --trace ", command_run},
+     "--dry-run --verify --keep --stats --trace ", command_run},
     {"check", "GRAPH...", "Loads and type-checks without cooking, and reports every error.", 1, SIZE_MAX, "",
      command_check},
     {"why", "GRAPH [NODE...]", "Says what has changed since the last run, and what that dirties.", 1, SIZE_MAX,
@@ -21,6 +21,12 @@ static const Command COMMANDS[] = {
     {"schema", "", "Prints a JSON Schema of graph files, for editors.", 0, 0, "", command_schema},
     {"script", "FILE.lua [ARG...]", "Runs a Lua batch script with the plush module.", 1, SIZE_MAX, "", command_script,
      .passes_flags = true},
+    {"submit", "GRAPH [NODE...]", "Cooks what is not up to date as jobs on Slurm.", 1, SIZE_MAX,
+     "--dry-run --json --partition --wait ", command_submit},
+    {"status", "[NUMBER]", "Follows, cancels or resubmits a submission: by default, the latest.", 0, 1,
+     "--json --wait --cancel --resubmit ", command_status},
+    {"watch", "GRAPH [NODE...]", "Cooks again whenever a file that the graph depends on changes.", 1, SIZE_MAX,
+     "--submit --partition --override --then --settle --once ", command_watch},
     {"cache", "info | verify | gc", "Measures, checks or trims the cache.", 1, 1, "--size --json ", command_cache},
     {0},
 };

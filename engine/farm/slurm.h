@@ -1,0 +1,22 @@
+// Slurm, through sbatch, squeue and scancel. Each job of a plan is one array, even if it has one task.
+#pragma once
+
+#include "base/list.h"
+#include "base/map.h"
+#include "plush/data.h"
+
+// Sends a plan, in its documented form, whose folder exists. If Slurm refuses a job, those before it are cancelled.
+bool slurm_send(PlushArena *arena, const PlushData *plan, PlushError *error);
+bool slurm_was_sent(PlushArena *arena, const char *folder);
+
+// What Slurm remembers of a submission. It forgets a job some minutes after its end.
+typedef struct {
+    NameList ids;  // By job. The last are missing if sending was cut short.
+    Map states;    // From "ID_TASK".
+    NameList live; // The ids that have tasks yet to end.
+} Queue;
+
+bool slurm_ask(PlushArena *arena, const char *folder, Queue *queue, PlushError *error);
+// Such as "PENDING"; NULL if it is not known. Both count from 0.
+const char *queue_state(PlushArena *arena, const Queue *queue, size_t job, size_t task);
+bool slurm_state_is_final(const char *state);
