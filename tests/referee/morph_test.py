@@ -1,4 +1,4 @@
-"""plush and Blender agree on glTF files, on the FBX files that Blender saves of them, and on the glTF that plush writes."""
+"""plush and Blender agree on glTF files, on the FBX that Blender saves of them, and on the glTF that plush writes."""
 
 import json
 import os
@@ -9,17 +9,25 @@ import tempfile
 import unittest
 from pathlib import Path
 
+try:
+    import numpy as np
+    from scipy.spatial import cKDTree
+except ImportError as missing:
+    raise unittest.SkipTest("this needs SciPy") from missing
+
 HERE = Path(__file__).parent
 PLUSH = os.environ.get("PLUSH", str(HERE.parents[1] / "build/plush"))
 FOLDER = Path(os.environ.get("PLUSH_SHARED", HERE.parents[2] / "shared")).resolve() / "data/morph"
 
-# Blender's frames, from time 0. Between keys it blends turns by their components and ignores the tangents of cubics,
-# which the specification does not, so these fall on keys, or between close ones.
-FRAMES = {"InterpolationTest": [0, 12, 24, 36, 48]}
-USUAL_FRAMES = [0, 5, 12, 16]
-FBX = {"Fox": {}, "RiggedFigure": {"axis_up": "Z", "axis_forward": "Y"}, "MorphStressTest": {}, "AnimatedMorphCube": {"apply_scale_options": "FBX_SCALE_ALL"}}
+FBX = {
+    "Fox": {},
+    "RiggedFigure": {"axis_up": "Z", "axis_forward": "Y"},
+    "MorphStressTest": {},
+    "AnimatedMorphCube": {"apply_scale_options": "FBX_SCALE_ALL"},
+}
 REWRITTEN = ["CesiumMan", "MorphStressTest"]
-CLOSE = 3e-4  # Of the size.
+FPS, LAST_FRAME = 24, 60
+CLOSE = 5e-5  # Of the size.
 
 SCRIPT = """
 local plush = require "plush"
@@ -35,9 +43,24 @@ print(plush.json(found))
 
 
 def animations_of(path):
+    """Each one's name, and four of Blender's frames on which it has keys.
+
+    Between keys, Blender blends turns by their components and ignores a cubic's tangents. The specification does
+    neither, so tests/unit/formats/gltf_test.c checks those times against its formulas.
+    """
     data = path.read_bytes()
     size = struct.unpack_from("<I", data, 12)[0]
-    return [animation.get("name", "") for animation in json.loads(data[20 : 20 + size]).get("animations", [])]
+    gltf, binary = json.loads(data[20 : 20 + size]), data[28 + size :]
+    for animation in gltf.get("animations", []):
+        accessor = gltf["accessors"][animation["samplers"][0]["input"]]
+        start = gltf["bufferViews"][accessor["bufferView"]].get("byteOffset", 0) + accessor.get("byteOffset", 0)
+        keys = [time * FPS for time in struct.unpack_from(f"<{accessor['count']}f", binary, start)]
+        frames = [round(key) for key in keys if abs(key - round(key)) < 1e-3 and key < LAST_FRAME]
+        yield animation.get("name", ""), sorted({frames[i * (len(frames) - 1) // 3] for i in range(4)})
+
+
+def obj_points(path):
+    return np.array([line.split()[1:4] for line in path.read_text().splitlines() if line.startswith("v ")], float)
 
 
 def nodes_for(job):
@@ -68,19 +91,19 @@ class Blender(unittest.TestCase):
 
     @classmethod
     def call(cls, command, env=None):
-        done = subprocess.run(command, cwd=cls.folder, env=env, capture_output=True, text=True, check=False, timeout=600)
+        done = subprocess.run(command, cwd=cls.folder, env=env, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
     @classmethod
     def plush(cls, command, nodes, *words):
-        (cls.folder / "graph.yaml").write_text(json.dumps({"plush": 1, "fps": 24, "nodes": nodes}))
+        (cls.folder / "graph.yaml").write_text(json.dumps({"plush": 1, "fps": FPS, "nodes": nodes}))
         return cls.call([PLUSH, *command, "graph.yaml", *map(str, words), "--quiet", "--threads", "1"])
 
     @classmethod
     def jobs_for(cls, path):
-        frames = FRAMES.get(path.stem, USUAL_FRAMES)
-        jobs = [{"file": str(path), "animation": name, "frames": frames, "fps": 24} for name in animations_of(path)]
+        common = {"file": str(path), "fps": FPS}
+        jobs = [common | {"animation": name, "frames": frames} for name, frames in animations_of(path)]
         if path.stem in FBX:
             jobs[-1]["fbx"] = {"filepath": str(cls.folder / f"{path.stem}.fbx"), **FBX[path.stem]}
         if path.stem in REWRITTEN:
@@ -90,8 +113,6 @@ class Blender(unittest.TestCase):
         return jobs
 
     def assert_same_points(self, ours, theirs):
-        from scipy.spatial import cKDTree  # pylint: disable=import-outside-toplevel
-
         tree = cKDTree(theirs)
         size = sum((tree.maxes - tree.mins) ** 2) ** 0.5
         self.assertLess(max(tree.query(ours)[0].max(), cKDTree(ours).query(theirs)[0].max()), CLOSE * size)
@@ -126,3 +147,16 @@ class Blender(unittest.TestCase):
         for job, results in saved:
             with self.subTest(file=job["fbx"]["filepath"]):
                 self.check(job | {"file": job["fbx"]["filepath"], "animation": ""}, results)
+
+    def test_whole_targets_from_obj(self):
+        names = [path.stem for path in sorted((FOLDER / "head").glob("*.obj"))]
+        nodes = {f"t{i}": {"type": "read", "file": str(FOLDER / f"head/{name}.obj")} for i, name in enumerate(names)}
+        weights = {name: (i + 1) / 10 for i, name in enumerate(names) if name != "base"}
+        targets = {name: f"t{names.index(name)}" for name in weights}
+        nodes["face"] = {"type": "morph", "in": f"t{names.index('base')}", "targets": targets, "weights": weights}
+        nodes["save"] = {"type": "write", "in": "face", "file": "face.obj"}
+        self.plush(["run"], nodes)
+        base, ours = obj_points(FOLDER / "head/base.obj"), obj_points(self.folder / "out/face.obj")
+        moves = sum(weight * (obj_points(FOLDER / f"head/{name}.obj") - base) for name, weight in weights.items())
+        self.assertGreater(abs(moves).max(), 0.005)
+        self.assertLess(abs(ours - base - moves).max(), 2e-6)

@@ -6,7 +6,7 @@
 #include "geo/affine.h"
 #include "geo/morphing.h"
 #include "geo/skinning.h"
-#include "value/validate.h"
+#include "value/buffer.h"
 
 #include <ctype.h>
 
@@ -225,8 +225,9 @@ void asset_read(FormatIo *io, const Source *source, double frame, PlushValue *va
         PlushPart part =
             moment.worlds ? posed(io->arena, scene->asset, item, &moment) : at_rest(io->arena, item, &source->options);
         part.name = item->name;
-        if (!part_validate(&part, io->error))
-            format_check(io, plush_error_prefix(io->error, "%s: %s", scene->asset->name, item->name));
+        if (!buffer_facts(part.points).finite || !isfinite(vec3d_length(part.origin)))
+            guard_raise("%s: a point of %s is not finite, in the file or under its transform", scene->asset->name,
+                        item->name);
         plush_value_add(io->arena, value, &part);
     }
 }

@@ -47,7 +47,7 @@ static void add_tree(Loader *loader, GltfItem item, int32_t parent, int depth)
     gltf_numbers(item, "translation", shift, COUNT_OF(shift));
     gltf_numbers(item, "rotation", turn, COUNT_OF(turn));
     gltf_numbers(item, "scale", scale, COUNT_OF(scale));
-    AssetNode node = {gltf_name(item, "node"), parent};
+    AssetNode node = {gltf_name(item, "Node"), parent};
     node.rest = (Local){{shift[0], shift[1], shift[2]},
                         quat_unit((Quat){(float)turn[0], (float)turn[1], (float)turn[2], (float)turn[3]}),
                         vec3_from((Vec3d){scale[0], scale[1], scale[2]})};
