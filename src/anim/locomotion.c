@@ -48,6 +48,20 @@ void pose_move(Pose *pose, Local motion)
             pose->locals[i] = local_under(motion, pose->locals[i]);
 }
 
+void clip_move(PlushArena *arena, Clip *clip, Local motion)
+{
+    for (size_t joint = 0; joint < clip->skeleton.count; joint++) {
+        if (clip->skeleton.parents[joint] >= 0)
+            continue;
+        Track old = clip->tracks[joint], moved = {0};
+        if (!old.count)
+            track_add(arena, &old, clip->start, clip->skeleton.rest[joint]);
+        for (size_t key = 0; key < old.count; key++)
+            track_add(arena, &moved, old.times[key], local_under(motion, track_key(&old, key)));
+        clip->tracks[joint] = moved;
+    }
+}
+
 // A bell-shaped mean. It narrows towards the clip's ends, which therefore stay where they are.
 static Local smoothed_at(const Clip *clip, const Travel *travel, double time, double radius)
 {
@@ -111,8 +125,7 @@ bool motion_part_move(PlushArena *arena, PlushPart *part, Local motion, PlushErr
         *part = pose_part(arena, &pose);
         return true;
     }
-    Clip still = clip_create(arena, part->name, &(Skeleton){1, .rest = &motion}, clip.start, clip.end, clip.rate);
-    locomotion_apply(arena, &clip, &still, false);
+    clip_move(arena, &clip, motion);
     *part = clip_part(arena, &clip);
     return true;
 }

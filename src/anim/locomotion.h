@@ -19,6 +19,7 @@ Local travel_at(const Clip *clip, const Travel *travel, double time);
 Local travel_inverse(Local motion);
 // Moves the roots.
 void pose_move(Pose *pose, Local motion);
+void clip_move(PlushArena *arena, Clip *clip, Local motion);
 // The same for a part that is a pose or a clip. Its rest pose stays. Fails unless the scale is even.
 bool motion_part_move(PlushArena *arena, PlushPart *part, Local motion, PlushError *error);
 

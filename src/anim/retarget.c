@@ -1,6 +1,7 @@
 #include "anim/retarget.h"
 
 #include "anim/humanoid.h"
+#include "anim/locomotion.h"
 
 typedef struct {
     Humanoid body;
@@ -134,4 +135,39 @@ Local *retarget_apply(PlushArena *arena, const Retarget *retarget, const Local *
             locals[i].shift = transform_point(&space, place);
     }
     return locals;
+}
+
+static double lowest_joint(const Transform *worlds, size_t count)
+{
+    double lowest = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        lowest = fmin(lowest, worlds[i].offset.y);
+    return lowest;
+}
+
+static double clearance(const Stance *rest, const Transform *worlds, size_t count)
+{
+    double least = INFINITY;
+    for (int i = 0; i < 4; i++) {
+        int32_t joint = rest->body.limbs[i / 2][i % 2 ? LIMB_FOOT : LIMB_TOE];
+        least = joint < 0 ? least : fmin(least, worlds[joint].offset.y - rest->worlds[joint].offset.y);
+    }
+    return isinf(least) ? lowest_joint(worlds, count) - lowest_joint(rest->worlds, count) : least;
+}
+
+void retarget_ground(PlushArena *arena, Clip *clip)
+{
+    static const double PLANTED = 0.2; // Even in a run, a foot is down for this share of the time.
+    Stance rest = stance_of(arena, &clip->skeleton, clip->skeleton.rest);
+    Times times = times_even(arena, clip->start, clip->end, clip->rate, clip->skeleton.count);
+    double *heights = PLUSH_NEW_RAW(arena, double, times.count);
+    PlushArena *scratch = plush_arena_create(arena);
+    for (size_t i = 0; i < times.count; i++, plush_arena_clear(scratch), plush_poll()) {
+        const Local *locals = clip_pose(scratch, clip, times.items[i]).locals;
+        heights[i] = clearance(&rest, skeleton_worlds(scratch, &clip->skeleton, locals), clip->skeleton.count);
+    }
+    sort_doubles(heights, times.count);
+    Local drop = LOCAL_IDENTITY;
+    drop.shift.y = -heights[(size_t)(PLANTED * (double)times.count)];
+    clip_move(arena, clip, drop);
 }

@@ -1,7 +1,7 @@
 // Giving one skeleton the motion of another.
 #pragma once
 
-#include "value/pose.h"
+#include "value/clip.h"
 
 typedef struct {
     const Skeleton *source, *target;
@@ -21,3 +21,5 @@ typedef struct {
 Retarget retarget_create(PlushArena *arena, const RetargetOptions *options);
 // Driven joints turn in the world as their drivers do, and the rest follow their parents. Bones keep their lengths.
 Local *retarget_apply(PlushArena *arena, const Retarget *retarget, const Local *source);
+// Raises or lowers a clip until its feet, or failing those its lowest joints, come down to where they are at rest.
+void retarget_ground(PlushArena *arena, Clip *clip);

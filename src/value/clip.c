@@ -106,10 +106,16 @@ Pose clip_pose(PlushArena *arena, const Clip *clip, double time)
     return pose;
 }
 
-static int compare_times(const void *a, const void *b)
+static int compare_doubles(const void *a, const void *b)
 {
     double first = *(const double *)a, second = *(const double *)b;
     return (first > second) - (first < second);
+}
+
+void sort_doubles(double *numbers, size_t count)
+{
+    if (count)
+        qsort(numbers, count, sizeof *numbers, compare_doubles);
 }
 
 Times clip_pose_times(PlushArena *arena, const Clip *clip)
@@ -123,8 +129,7 @@ Times clip_pose_times(PlushArena *arena, const Clip *clip)
         for (size_t key = 0; key < track->count; key++)
             LIST_PUSH(arena, &all, track->times[key]);
     }
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, compare_times);
+    sort_doubles(all.items, all.count);
     Times times = {0, all.items};
     for (size_t i = 0; i < all.count; i++)
         if (i == 0 || all.items[i] > times.items[times.count - 1] + SAME_TIME)

@@ -58,6 +58,8 @@ typedef struct {
     double *items; // Rising.
 } Times;
 
+// Makes any numbers rise. None may be NaN.
+void sort_doubles(double *numbers, size_t count);
 // The times of its poses, each once.
 Times clip_pose_times(PlushArena *arena, const Clip *clip);
 // A time each frame from `start`, and `end`. Raises if `joints` keys at each would pass CLIP_MOST_KEYS.
