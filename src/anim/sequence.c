@@ -114,7 +114,8 @@ static void place_after(const Piece *piece, Piece *next, const Travel *travel)
     Local start = travel_at(next->clip, &whole, next->from);
     end.shift = (Vec3d){travel->axes[0] ? end.shift.x : start.shift.x, travel->axes[1] ? end.shift.y : start.shift.y,
                         travel->axes[2] ? end.shift.z : start.shift.z};
-    next->motion = local_under(end, travel_inverse(start));
+    end.turn = quat_unit(quat_mul(end.turn, quat_inverse(start.turn)));
+    next->motion = local_under(end, (Local){vec3d_scale(start.shift, -1), QUAT_IDENTITY, {1, 1, 1}});
 }
 
 // How fast each joint moves at one end of a piece. The difference is of the second order, so that a curve that is

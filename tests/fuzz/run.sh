@@ -29,6 +29,7 @@ for name in "${names[@]}"; do
     if [[ -d $seeds/$name ]]; then cp "$seeds/$name"/* corpus; fi
     case $name in
     usdc | usdz) for seed in "$seeds"/usda/*; do convert "$seed" "corpus/$(basename "$seed" .usda).$name"; done ;;
+    usdskel) cp "$seeds/usda/skin.usda" corpus ;;
     ply) convert "$seeds/usda/skin.usda" corpus/skin.ply ;;
     gltf) convert "$seeds/gltf/all.gltf" corpus/all.glb ;;
     esac

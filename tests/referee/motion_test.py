@@ -1,0 +1,146 @@
+"""Captured clips: against Blender's BVH import and OpenUSD's skeletons, and joined without a jump."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from usd_oracle import PLUSH, UsdCase
+
+import numpy as np
+from pxr import Usd, UsdGeom, UsdSkel
+
+SCRIPT = """
+local plush = require "plush"
+local graph, found = plush.load("graph.yaml"), {}
+for node, frames in pairs(dofile("asked.lua")) do
+  local named, names = pcall(graph.read, graph, node, 1, "name")
+  found[node] = {places = {}, names = named and names or nil}
+  for i, frame in ipairs(frames) do found[node].places[i] = graph:read(node, frame) end
+end
+print(plush.json(found))
+"""
+# Its position channels are zero, and are meant to be added to the offsets, as the format's description has it. Blender
+# puts them in the offsets' place, which folds the figure into a knot.
+ADDS = "makehuman_benchmark_pose"
+SKELETAL_STAGES = ["shots/run.usdc", "usd/CesiumMan.usdz", "usd/twoBends.usda", "usd/framerate.usda", "usd/lbs.usda"]
+
+
+def to_ours(stage, points):
+    points = np.array(points) * UsdGeom.GetStageMetersPerUnit(stage)
+    return points[:, [0, 2, 1]] * [1, 1, -1] if UsdGeom.GetStageUpAxis(stage) == "Z" else points
+
+
+def joints_of(stage, time):
+    skeleton = next(UsdSkel.Skeleton(prim) for prim in stage.Traverse() if prim.IsA(UsdSkel.Skeleton))
+    worlds = UsdSkel.Cache().GetSkelQuery(skeleton).ComputeJointWorldTransforms(UsdGeom.XformCache(time))
+    return to_ours(stage, [world.ExtractTranslation() for world in worlds])
+
+
+def heading(names, places):
+    across = places[:, names.index("LeftUpLeg")] - places[:, names.index("RightUpLeg")]
+    return np.degrees(np.unwrap(np.arctan2(across[:, 0], across[:, 2])))
+
+
+class Motion(UsdCase):
+    def places(self, asked, **graph):
+        """For each node, its points' names and their places on each of the frames."""
+        (self.folder / "graph.yaml").write_text(json.dumps({"plush": 1} | graph))
+        rows = [f"['{node}'] = {{{', '.join(map(str, frames))}}}" for node, frames in asked.items()]
+        (self.folder / "asked.lua").write_text(f"return {{{', '.join(rows)}}}")
+        (self.folder / "ask.lua").write_text(SCRIPT)
+        done = subprocess.run([PLUSH, "script", "ask.lua"], cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return {node: (got.get("names"), np.array(got["places"])) for node, got in json.loads(done.stdout).items()}
+
+    def blender(self, job):
+        if not shutil.which("blender"):
+            self.skipTest("Blender is absent")
+        path = self.folder / "job.json"
+        path.write_text(json.dumps(job))
+        call = [shutil.which("blender"), "-b", "-P", Path(__file__).with_name("motion_blender.py"), "--", path]
+        done = subprocess.run(call, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True, check=False)
+        self.assertTrue(path.with_suffix(".answer").exists(), done.stdout + done.stderr)
+        return json.loads(path.with_suffix(".answer").read_text())
+
+    def test_every_bvh_file_plays_as_in_blender_and_so_does_what_we_write(self):
+        files = sorted(self.shared("data/mocap").glob("*.bvh"))
+        fox = {"type": "read_clip", "file": str(self.shared("data/morph/Fox.glb")), "animation": "Run"}
+        self.run_graph(nodes={"a": fox, "b": {"type": "write_clip", "in": "a", "file": "fox.bvh", "order": "YZX"}})
+        files.append(self.folder / "out/fox.bvh")
+        headers = {path: re.search(r"Frames:\s*(\d+)\s*Frame Time:\s*(\S+)", path.read_text()) for path in files}
+        job = {str(path): sorted({1, (int(found[1]) + 2) // 3, int(found[1])}) for path, found in headers.items()}
+        for path, theirs in self.blender(job).items():
+            read = {"type": "read_clip", "file": path} | ({"positions": "replace"} if ADDS in path else {})
+            nodes = {"clip": fox if "fox.bvh" in path else read, "pose": {"type": "motionclip_evaluate", "in": "clip"}}
+            with self.subTest(Path(path).name):
+                names, ours = self.places({"pose": job[path]}, frames={"of": "clip"}, nodes=nodes)["pose"]
+                expected = 0.01 * np.array(theirs["places"])[:, [theirs["names"].index(name) for name in names]]
+                self.assertEqual(len(names), len(theirs["names"]))
+                np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-4 * np.abs(expected).max())
+
+    def test_positions_that_are_added_leave_bones_their_length(self):
+        nodes = {
+            "clip": {"type": "read_clip", "file": str(self.shared(f"data/mocap/{ADDS}.bvh"))},
+            "pose": {"type": "motionclip_evaluate", "in": "clip"},
+        }
+        found = self.places({"clip": [1], "pose": [1]}, nodes=nodes)
+        bone = [found["pose"][0].index(name) for name in ("lowerleg01.R", "lowerleg02.R")]
+        rest, posed = (np.linalg.norm(np.diff(found[node][1][0, bone], axis=0)) for node in ("clip", "pose"))
+        self.assertAlmostEqual(posed / rest, 1, 4)
+
+    def test_usd_skeletons_move_and_skin_as_in_openusd_and_survive_writing(self):
+        for name in SKELETAL_STAGES:
+            with self.subTest(name):
+                self.check_stage(self.shared(f"data/{name}"))
+
+    def check_stage(self, path):
+        stage = Usd.Stage.Open(str(path))
+        first, frames = stage.GetStartTimeCode(), [1, 4, 9]
+        root = next(prim for prim in stage.Traverse() if prim.IsA(UsdSkel.Root))
+        mesh = next(p for p in Usd.PrimRange(root) if p.IsA(UsdGeom.Mesh) and p.HasAttribute("primvars:skel:jointIndices"))
+        source = {"type": "read", "file": str(path), "prims": str(mesh.GetPath())}
+        nodes = {
+            "clip": {"type": "read_clip", "file": str(path)},
+            "pose": {"type": "motionclip_evaluate", "in": "clip"},
+            "bound": source | {"weights": True},
+            "skin": {"type": "skin", "in": "bound", "pose": "pose"},
+            "read": source | {"time": f"$(frame + {first - 1})"},
+        }
+        found = self.places({"pose": frames, "skin": frames, "read": frames}, frames={"of": "clip"}, nodes=nodes)
+        ours = found["pose"][1]
+        close = {"rtol": 0, "atol": 2e-5 * np.abs(found["read"][1]).max()}
+        np.testing.assert_allclose(ours, [joints_of(stage, first + frame - 1) for frame in frames], **close)
+        np.testing.assert_allclose(found["skin"][1], found["read"][1], **close)
+
+        nodes["moved"] = {"type": "transform", "in": "clip", "translate": [0, 0.5, 0]}
+        for name in "own.usda", "own.usdc", "over.usda", "over.usdc":
+            over = {"over": str(path)} if "over" in name else {}
+            nodes[name.replace(".", "_")] = {"type": "write_clip", "in": "moved", "file": name, "first_frame": 1001} | over
+        self.run_graph(nodes=nodes)
+        close["atol"] += 1e-3 * np.ptp(ours)  # Scales are stored as halves.
+        for name in "own.usda", "own.usdc", "over.usda", "over.usdc":
+            written = self.open_result(name)
+            np.testing.assert_allclose([joints_of(written, 1000 + f) for f in frames], ours + [0, 0.5, 0], **close)
+
+    def test_real_clips_join_and_repeat_with_no_jump(self):
+        example = Path(__file__).parents[2] / "graphs/examples/mocap_character.yaml"
+        params = {"character": str(self.shared("data/shots/character.usdc")), "mocap": str(self.shared("data/mocap"))}
+        nodes = {
+            "joined": {"type": "motionclip_sequence", "in": ["walk", "turn", "run_once"]},
+            "apart": {"type": "motionclip_extract_locomotion", "in": "joined", "smooth": 6},
+            "together": {"type": "motionclip_extract_locomotion", "in": "apart", "apply": "apart.locomotion"},
+        }
+        clips = ["walk", "turn", "run_once", "run", "joined", "together"]
+        nodes |= {f"{clip}_pose": {"type": "motionclip_evaluate", "in": clip} for clip in clips}
+        asked = {f"{clip}_pose": np.arange(1, 160, 0.2) for clip in clips}
+        found = self.places(asked, extends=str(example), params=params, nodes=nodes)
+        names, played = found["joined_pose"][0], {clip: found[f"{clip}_pose"][1] for clip in clips}
+        steps = {clip: np.linalg.norm(np.diff(places, axis=0), axis=2).max(axis=0) for clip, places in played.items()}
+        turns = {clip: np.abs(np.diff(heading(names, places))).max() for clip, places in played.items()}
+        self.assertLess(steps["joined"][0], 1.2 * max(steps[clip][0] for clip in clips[:3]))
+        self.assertLess(steps["joined"].max(), 1.2 * max(steps[clip].max() for clip in clips[:3]))
+        self.assertLess(turns["joined"], 1.2 * max(turns[clip] for clip in clips[:3]))
+        self.assertLess((steps["run"] / steps["run_once"]).max(), 1.2)
+        np.testing.assert_allclose(played["together"], played["joined"], rtol=0, atol=1e-5)
