@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from common import PLUSH, PROJECT, SHARED, figure, need, plush_run, scratch, target, timed
+from common import PROJECT, SHARED, figure, need, plush_run, scratch, skip, target, timed
 
 CLIP = SHARED / "data/mocap/rokoko_dance.bvh"
 FRAMES, REPEATS = 1007, 5
@@ -21,15 +21,19 @@ nodes:
 
 def blender_seconds(folder: str) -> float:
     """The import and every frame, without Blender's start."""
+    need("blender")
     job = Path(folder, "job.json")
     job.write_text(json.dumps({str(CLIP): list(range(1, FRAMES + 1))}))
     script = PROJECT / "tests/referee/motion_blender.py"
     timed(str(shutil.which("blender")), "-b", "-P", script, "--", job, env={"PATH": "/usr/bin:/bin"})
-    return json.loads(job.with_suffix(".answer").read_text())[str(CLIP)]["seconds"]
+    answer = json.loads(job.with_suffix(".answer").read_text())
+    if "broken" in answer:
+        skip(answer["broken"])
+    return answer[str(CLIP)]["seconds"]
 
 
 def main() -> None:
-    need(CLIP, PLUSH, "blender")
+    need(CLIP)
     with scratch() as folder:
         Path(folder, "graph.yaml").write_text(GRAPH)
         runs = []
@@ -37,13 +41,13 @@ def main() -> None:
             runs.append(plush_run(folder, "graph.yaml", "pose")[0])
             shutil.rmtree(Path(folder, "cache"))
         ours, keys = min(runs, key=lambda run: run.wall), plush_run(folder, "graph.yaml", "keys")[0]
+        target(f"the best 100 keys of {FRAMES} poses", keys.wall, "s", most=5)
+        figure("its processor time", keys.cpu, "s")
+        figure(f"plush: a whole run that loads 60 joints and plays {FRAMES} frames", ours.wall * 1e3, "ms")
+        figure("plush: its processor time", ours.cpu * 1e3, "ms")
         theirs = blender_seconds(folder)
-    figure(f"Blender: import 60 joints and play {FRAMES} frames", theirs * 1e3, "ms")
-    figure("plush: the same, as a whole run with an empty cache", ours.wall * 1e3, "ms")
-    figure("plush: its processor time", ours.cpu * 1e3, "ms")
+    figure("Blender: the import and the same frames", theirs * 1e3, "ms")
     target("faster than Blender by", theirs / ours.wall, "times", least=20)
-    target(f"the best 100 keys of {FRAMES} poses", keys.wall, "s", most=5)
-    figure("its processor time", keys.cpu, "s")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,13 @@ def play(path: str, frames: list[int]) -> dict[str, Any]:
 
 def main() -> None:
     job = Path(sys.argv[-1])
-    answers = {path: play(path, frames) for path, frames in json.loads(job.read_text()).items()}
+    answers: dict[str, Any]
+    try:
+        answers = {path: play(path, frames) for path, frames in json.loads(job.read_text()).items()}
+    except RuntimeError as error:
+        if "invalid mode: 'rU'" not in str(error):
+            raise
+        answers = {"broken": "this Blender's BVH importer opens files in mode 'rU', which Python 3.11 refuses"}
     job.with_suffix(".answer").write_text(json.dumps(answers))
 
 

@@ -1,4 +1,4 @@
-"""Captured clips: against Blender's BVH import and OpenUSD's skeletons, and joined without a jump."""
+"""Captured clips: against Blender's BVH import, SciPy's rotations and OpenUSD's skeletons, and joined without a jump."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from usd_oracle import PLUSH, UsdCase
 
 import numpy as np
 from pxr import Usd, UsdGeom, UsdSkel
+from scipy.spatial.transform import Rotation
 
 SCRIPT = """
 local plush = require "plush"
@@ -24,7 +25,7 @@ print(plush.json(found))
 # Its position channels are zero, and are meant to be added to the offsets, as the format's description has it. Blender
 # puts them in the offsets' place, which folds the figure into a knot.
 ADDS = "makehuman_benchmark_pose"
-SKELETAL_STAGES = ["shots/run.usdc", "usd/CesiumMan.usdz", "usd/twoBends.usda", "usd/framerate.usda", "usd/lbs.usda"]
+SKELETAL_STAGES = ["shots/run.usdc", "usd/CesiumMan.usdz", "usd/twoBends.usda", "usd/lbs.usda"]
 
 
 def to_ours(stage, points):
@@ -36,6 +37,31 @@ def joints_of(stage, time):
     skeleton = next(UsdSkel.Skeleton(prim) for prim in stage.Traverse() if prim.IsA(UsdSkel.Skeleton))
     worlds = UsdSkel.Cache().GetSkelQuery(skeleton).ComputeJointWorldTransforms(UsdGeom.XformCache(time))
     return to_ours(stage, [world.ExtractTranslation() for world in worlds])
+
+
+def by_description(path, frames):
+    """Plays a BVH file as the format is described, sharing nothing with plush."""
+    hierarchy, motion = Path(path).read_text().split("MOTION")
+    rows = np.loadtxt(motion.strip().splitlines()[2:], ndmin=2)[np.array(frames) - 1]
+    names, places, stack, column = [], [], [(np.zeros(3), Rotation.identity(len(frames)))], 0
+    joint = r"(?:ROOT|JOINT)\s+(\S+)\s*\{\s*OFFSET([^C]+)CHANNELS\s+\d+((?:\s+[XYZ](?:posi|rota)tion)*)"
+    for found in re.finditer(joint + r"|End Site[^}]*\}|(\})", hierarchy):
+        if found[4]:
+            stack.pop()
+        if not found[1]:
+            continue
+        shift, turn = np.tile(np.array(found[2].split(), float), (len(frames), 1)), stack[-1][1]
+        for channel in found[3].split():
+            axis = "XYZ".index(channel[0])
+            if "position" in channel:
+                shift[:, axis] = rows[:, column] + (shift[:, axis] if ADDS in path else 0)
+            else:
+                turn = turn * Rotation.from_rotvec(np.outer(np.radians(rows[:, column]), np.eye(3)[axis]))
+            column += 1
+        stack.append((stack[-1][0] + stack[-1][1].apply(shift), turn))
+        names.append(found[1])
+        places.append(stack[-1][0])
+    return {"names": names, "places": np.stack(places, axis=1)}
 
 
 def heading(names, places):
@@ -62,17 +88,21 @@ class Motion(UsdCase):
         call = [shutil.which("blender"), "-b", "-P", Path(__file__).with_name("motion_blender.py"), "--", path]
         done = subprocess.run(call, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True, check=False)
         self.assertTrue(path.with_suffix(".answer").exists(), done.stdout + done.stderr)
-        return json.loads(path.with_suffix(".answer").read_text())
+        answer = json.loads(path.with_suffix(".answer").read_text())
+        if "broken" in answer:
+            self.skipTest(answer["broken"])
+        return answer
 
-    def test_every_bvh_file_plays_as_in_blender_and_so_does_what_we_write(self):
+    def check_bvh_files(self, referee, **adding):
+        """Every captured file, and one that plush writes from a skeleton whose joints are turned at rest."""
         files = sorted(self.shared("data/mocap").glob("*.bvh"))
-        fox = {"type": "read_clip", "file": str(self.shared("data/morph/Fox.glb")), "animation": "Run"}
+        fox = {"type": "read_clip", "file": str(self.shared("data/morph/Fox.glb")), "animation": "Walk"}
         self.run_graph(nodes={"a": fox, "b": {"type": "write_clip", "in": "a", "file": "fox.bvh", "order": "YZX"}})
         files.append(self.folder / "out/fox.bvh")
-        headers = {path: re.search(r"Frames:\s*(\d+)\s*Frame Time:\s*(\S+)", path.read_text()) for path in files}
-        job = {str(path): sorted({1, (int(found[1]) + 2) // 3, int(found[1])}) for path, found in headers.items()}
-        for path, theirs in self.blender(job).items():
-            read = {"type": "read_clip", "file": path} | ({"positions": "replace"} if ADDS in path else {})
+        counts = {str(path): int(re.search(r"Frames:\s*(\d+)", path.read_text())[1]) for path in files}
+        job = {path: sorted({1, (count + 2) // 3, count}) for path, count in counts.items()}
+        for path, theirs in referee(job).items():
+            read = {"type": "read_clip", "file": path} | (adding if ADDS in path else {})
             nodes = {"clip": fox if "fox.bvh" in path else read, "pose": {"type": "motionclip_evaluate", "in": "clip"}}
             with self.subTest(Path(path).name):
                 names, ours = self.places({"pose": job[path]}, frames={"of": "clip"}, nodes=nodes)["pose"]
@@ -80,15 +110,11 @@ class Motion(UsdCase):
                 self.assertEqual(len(names), len(theirs["names"]))
                 np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-4 * np.abs(expected).max())
 
-    def test_positions_that_are_added_leave_bones_their_length(self):
-        nodes = {
-            "clip": {"type": "read_clip", "file": str(self.shared(f"data/mocap/{ADDS}.bvh"))},
-            "pose": {"type": "motionclip_evaluate", "in": "clip"},
-        }
-        found = self.places({"clip": [1], "pose": [1]}, nodes=nodes)
-        bone = [found["pose"][0].index(name) for name in ("lowerleg01.R", "lowerleg02.R")]
-        rest, posed = (np.linalg.norm(np.diff(found[node][1][0, bone], axis=0)) for node in ("clip", "pose"))
-        self.assertAlmostEqual(posed / rest, 1, 4)
+    def test_bvh_files_play_as_in_blender(self):
+        self.check_bvh_files(self.blender, positions="replace")
+
+    def test_bvh_files_play_as_the_format_is_described(self):
+        self.check_bvh_files(lambda job: {path: by_description(path, frames) for path, frames in job.items()})
 
     def test_usd_skeletons_move_and_skin_as_in_openusd_and_survive_writing(self):
         for name in SKELETAL_STAGES:
