@@ -7,8 +7,9 @@
 
 // The sums of one chunk stay in the first-level cache while every target is added to them.
 enum { CHUNK_BLOCKS = 256, CHUNK_POINTS = CHUNK_BLOCKS * MORPH_BLOCK, BLOCK_FLOATS = 3 * MORPH_BLOCK };
+enum { FETCH_AHEAD = 3072, CACHE_LINE = 64 }; // Bytes.
 
-static Vec3 face_area(const PlushPart *mesh, const Vec3 *points, size_t face)
+static inline Vec3 face_area(const PlushPart *mesh, const Vec3 *points, size_t face)
 {
     const int32_t *corners = mesh->corners + mesh->starts[face], count = mesh->starts[face + 1] - mesh->starts[face];
     Vec3 first = points[corners[0]], sum = {0};
@@ -17,7 +18,7 @@ static Vec3 face_area(const PlushPart *mesh, const Vec3 *points, size_t face)
     return sum;
 }
 
-static void add_to_corners(const PlushPart *mesh, size_t face, Vec3 area, Vec3 *sums)
+static inline void add_to_corners(const PlushPart *mesh, size_t face, Vec3 area, Vec3 *sums)
 {
     for (int32_t c = mesh->starts[face]; c < mesh->starts[face + 1]; c++)
         sums[mesh->corners[c]] = vec3_add(sums[mesh->corners[c]], area);
@@ -34,9 +35,12 @@ MorphGauge morph_gauge(PlushArena *arena, const PlushPart *base, float tolerance
     if (base->kind != PLUSH_MESH || !normals_of(base))
         return (MorphGauge){base, tolerance};
     Vec3 *areas = PLUSH_NEW(arena, Vec3, base->point_count);
-    for (size_t face = 0; face < base->face_count; face++)
-        add_to_corners(base, face, face_area(base, base->points, face), areas);
-    return (MorphGauge){base, tolerance, areas};
+    Vec3 *face_areas = PLUSH_NEW_RAW(arena, Vec3, base->face_count);
+    for (size_t face = 0; face < base->face_count; face++) {
+        face_areas[face] = face_area(base, base->points, face);
+        add_to_corners(base, face, face_areas[face], areas);
+    }
+    return (MorphGauge){base, tolerance, areas, face_areas};
 }
 
 // Only the faces that touch a moved point are measured again.
@@ -49,8 +53,7 @@ static const Vec3 *measure_turns(PlushArena *arena, const MorphGauge *gauge, con
         for (int32_t c = base->starts[face]; c < base->starts[face + 1]; c++)
             touched |= moved[base->corners[c]];
         if (touched)
-            add_to_corners(base, face, vec3_sub(face_area(base, points, face), face_area(base, base->points, face)),
-                           turns);
+            add_to_corners(base, face, vec3_sub(face_area(base, points, face), gauge->face_areas[face]), turns);
     }
     for (size_t i = 0; i < base->point_count; i++)
         if (vec3_length2(turns[i]) > 0)
@@ -169,6 +172,9 @@ static size_t first_block_from(const MorphShape *shape, size_t block)
 
 static inline void add_block(float *restrict sums, const float *restrict deltas, float share)
 {
+    // Memory is what limits a blend, and the processor's own prefetching starts again on every page.
+    __builtin_prefetch((const char *)deltas + FETCH_AHEAD);
+    __builtin_prefetch((const char *)deltas + FETCH_AHEAD + CACHE_LINE);
 #pragma GCC unroll 24
     for (size_t i = 0; i < BLOCK_FLOATS; i++)
         sums[i] += deltas[i] * share;

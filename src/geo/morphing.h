@@ -8,6 +8,7 @@ typedef struct {
     const PlushPart *base;
     float tolerance;   // Metres. A point that moves no farther counts as still.
     const Vec3 *areas; // The sum of the area vectors round each point; NULL unless it is a mesh with normals.
+    const Vec3 *face_areas;
 } MorphGauge;
 
 MorphGauge morph_gauge(PlushArena *arena, const PlushPart *base, float tolerance);

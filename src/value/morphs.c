@@ -16,14 +16,16 @@ enum { ROW_INTS = sizeof(Row) / sizeof(int32_t) };
 static bool any_change(const Vec3 *deltas, size_t first, size_t count)
 {
     bool changes = false;
-    for (size_t i = first; deltas && i < first + count; i++)
+    for (size_t i = first; deltas && !changes && i < first + count; i++)
         changes |= (deltas[i].x != 0) | (deltas[i].y != 0) | (deltas[i].z != 0);
     return changes;
 }
 
 static const Vec3 *gather_blocks(PlushArena *arena, const MorphShape *shape, const Vec3 *deltas, size_t point_count)
 {
-    Vec3 *packed = PLUSH_NEW(arena, Vec3, shape->block_count * MORPH_BLOCK);
+    Vec3 *packed = PLUSH_NEW_RAW(arena, Vec3, shape->block_count * MORPH_BLOCK);
+    if (shape->block_count) // Only the last can run past the points.
+        memset(packed + (shape->block_count - 1) * MORPH_BLOCK, 0, MORPH_BLOCK * sizeof(Vec3));
     for (size_t b = 0; b < shape->block_count; b++) {
         size_t first = (size_t)shape->blocks[b] * MORPH_BLOCK;
         memcpy(packed + b * MORPH_BLOCK, deltas + first, min_size(MORPH_BLOCK, point_count - first) * sizeof(Vec3));

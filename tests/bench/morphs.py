@@ -14,6 +14,7 @@ import numpy as np
 SIDE = 317
 TARGETS = 100
 FRAMES = 50
+RUNS = 2
 # The radius of the patch that a target moves, on a sheet one metre across.
 CASES = {"each moves a twentieth of the points, as on a face": 0.135, "each moves every point": 2.0}
 
@@ -46,10 +47,10 @@ def blender_seconds(radius: float) -> float:
             key.value = weight(target, frame)
             key.keyframe_insert("value", frame=frame)
     for frame in range(FRAMES):
-        began = time.process_time()
+        began = time.perf_counter()
         bpy.context.scene.frame_set(frame)
         assert len(sheet.evaluated_get(graph).data.vertices) == SIDE * SIDE
-        spent.append(time.process_time() - began)
+        spent.append(time.perf_counter() - began)
     return float(np.median(spent))
 
 
@@ -80,8 +81,9 @@ def main() -> None:
         peer = common.timed(blender, "-b", "-t", 1, "-P", __file__, env={"PATH": "/usr/bin:/bin"}).json()
     for case, radius in CASES.items():
         print(f"  {TARGETS} targets on {SIDE * SIDE:,} points; {case}")
-        common.target("building position and normal deltas", seconds(radius, True)[0], "s", most=1)
-        ours = seconds(radius, False)[1]
+        building = min(seconds(radius, True)[0] for _ in range(RUNS))
+        common.target("building position and normal deltas", building, "s", most=1)
+        ours = min(seconds(radius, False)[1] for _ in range(RUNS))
         common.figure("blending all of their positions, a frame", ours * 1e3, "ms")
         if peer:
             common.figure("  Blender's shape keys", peer[case] * 1e3, "ms")

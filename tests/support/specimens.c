@@ -46,7 +46,7 @@ static const struct {
     {"groom", "count: 30"},
     {"hair_solve", "in: curves"},
     {"interpolate", "in: coat"},
-    {"morph", "targets: {big: ball2}, weights: {big: 0.5}"},
+    {"morph", "targets: {big: ball}, weights: {big: 0.5}"},
     {"motionclip_bake", "file: take.keys"},
     {"motionclip_update", "poses: drawn"},
     {"quality_gate", "findings: findings"},

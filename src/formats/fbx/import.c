@@ -7,6 +7,10 @@
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <dlfcn.h>
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #if __has_include(<assimp/revision.h>)
 #include <assimp/revision.h>
@@ -18,8 +22,8 @@
 
 #define ASSIMP_FUNCTIONS(X)                                                                                            \
     X(CreatePropertyStore)                                                                                             \
-    X(SetImportPropertyInteger) X(ReleasePropertyStore) X(ImportFileFromMemoryWithProperties) X(ReleaseImport)         \
-        X(GetErrorString)
+    X(SetImportPropertyInteger)                                                                                        \
+    X(ReleasePropertyStore) X(ImportFileFromMemoryWithProperties) X(ReleaseImport) X(GetErrorString)
 
 static const char BINARY_MARK[] = "Kaydara FBX Binary";
 enum { VERSION_AT = 23, FIRST_RECORD_AT = 27, OLDEST_VERSION = 7100, WIDE_VERSION = 7500, MOST_NESTING = 64 };
@@ -117,6 +121,37 @@ static Records read_checked(FormatIo *io, PlushArena *arena, const char *path)
     return file;
 }
 
+static const struct aiScene *import(const Records *file)
+{
+    struct aiPropertyStore *settings = assimp.CreatePropertyStore();
+    assimp.SetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
+    assimp.SetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_OPTIMIZE_EMPTY_ANIMATION_CURVES, false);
+    assimp.SetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, false);
+    const struct aiScene *scene =
+        assimp.ImportFileFromMemoryWithProperties(file->bytes, (unsigned)file->size, 0, "fbx", settings);
+    assimp.ReleasePropertyStore(settings);
+    return scene;
+}
+
+// Some damage makes Assimp abort or spin, so a child process reads the file first.
+static bool brings_assimp_down(const Records *file)
+{
+    enum { LEAST_SECONDS = 15, BYTES_A_SECOND = 250000 };
+    pid_t child = fork();
+    if (child == 0) {
+        rlim_t seconds = LEAST_SECONDS + file->size / BYTES_A_SECOND;
+        setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        close(STDERR_FILENO);
+        assimp.ReleaseImport(import(file));
+        _exit(0);
+    }
+    int status = 0;
+    for (bool waiting = child > 0; waiting;)
+        waiting = waitpid(child, &status, 0) < 0 && errno == EINTR;
+    return status != 0;
+}
+
 static void release_scene(void *scene) { assimp.ReleaseImport(scene); }
 
 const struct aiScene *fbx_import(FormatIo *io, PlushArena *arena, const char *path)
@@ -129,13 +164,9 @@ const struct aiScene *fbx_import(FormatIo *io, PlushArena *arena, const char *pa
         guard_raise("%s", failure.message);
 
     guard_lock(&lock);
-    struct aiPropertyStore *settings = assimp.CreatePropertyStore();
-    assimp.SetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
-    assimp.SetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_OPTIMIZE_EMPTY_ANIMATION_CURVES, false);
-    assimp.SetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, false);
-    const struct aiScene *scene =
-        assimp.ImportFileFromMemoryWithProperties(file.bytes, (unsigned)file.size, 0, "fbx", settings);
-    assimp.ReleasePropertyStore(settings);
+    if (brings_assimp_down(&file))
+        guard_raise("%s is damaged in a way that Assimp cannot survive: export it again", file.name);
+    const struct aiScene *scene = import(&file);
     if (!scene)
         guard_raise("cannot read %s: %s", file.name, assimp.GetErrorString());
     guard_unlock(&lock);

@@ -205,6 +205,12 @@ static void add_targets(const Builder *builder, const struct aiMesh *first, Morp
     const char **names = PLUSH_NEW_RAW(builder->fbx->scratch, const char *, builder->target_count);
     for (size_t t = 0; t < builder->target_count; t++)
         names[t] = target_name(arena, first->mAnimMeshes[t]->mName.data, t);
+    for (size_t t = 0; t < builder->target_count; t++)
+        if (first->mAnimMeshes[t]->mWeight != 1) // Assimp's only sign of a channel with several shapes.
+            format_warn(builder->fbx->io,
+                        "%s: %s has in-betweens, which come as targets of their own and put its animated "
+                        "weights on the wrong targets: use `morph` with `inbetweens`, or export USD",
+                        builder->fbx->asset->name, builder->name);
     joint_names_make_unique(arena, names, builder->target_count);
     for (size_t t = 0; t < builder->target_count; t++) {
         for (size_t i = 0; i < count; i++) {
