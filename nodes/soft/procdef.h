@@ -1,0 +1,31 @@
+// The parameters of procdef_solve, and what they make of each part.
+#pragma once
+
+#include "plush/node.h"
+#include "sim/shape/shape.h"
+
+struct PlushParams {
+    PlushRamp along, across, through;
+    float period, offset, amplitude, ease;
+    bool keep_volume;
+    PlushPainted stiffness, friction, drag;
+    float damping;
+    int substeps;
+    PlushVec3 gravity, current;
+    bool ground, collide, self_collide;
+    double ground_height;
+    float thickness;
+    PlushData pushes, drags, touches;
+};
+
+#define PROCDEF_STIFFEST 1e4F
+
+// A part's own time, which is kept on it from frame to frame so that its period can be keyed.
+typedef struct {
+    double cycle;   // Cycles since frame 1.
+    double seconds; // Since the solver's start.
+} Clock;
+
+// Fills in one Flesh for each of the part's points, for a frame of `seconds` that starts at `clock`.
+bool flesh_of_part(PlushCook *cook, const PlushParams *params, const PlushPart *part, Clock clock, float seconds,
+                   Flesh *flesh);

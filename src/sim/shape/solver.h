@@ -1,0 +1,120 @@
+// What the files of the shape solver share. A frame is cut into rounds, and a round into substeps. Stretches, normals
+// and contacts are found once a round.
+#pragma once
+
+#include "base/simd.h"
+#include "geo/bvh.h"
+#include "sim/shape/shape.h"
+
+// A vector and one more number, for arithmetic on all four at once.
+typedef float Wide __attribute__((vector_size(16)));
+
+static inline Wide wide_of(Vec3 a, float last) { return (Wide){a.x, a.y, a.z, last}; }
+static inline Vec3 wide_vector(Wide a) { return (Vec3){a[0], a[1], a[2]}; }
+
+struct ShapeModel {
+    TetMesh mesh;
+    Adjacency neighbours;
+    Adjacency bodies; // The points of each.
+    const int32_t *body_of;
+    const float *masses; // Against the mean.
+    float mean_volume;   // Of a point.
+    const float *edges;  // For each point, the mean length of its edges.
+    const Wide *rest;    // Each point, and its weight in a region: its mass, shared among the regions that it is in.
+    const Wide *centres; // Each region's centre, from its own point, and one over its weight.
+    const float *scales; // For each region, one over its second moment.
+    TriMesh surface;
+    const Bvh *surface_tree;
+    IndexList outer; // The surface's points.
+};
+
+enum { BLOCK = SIMD_MAX_LANES, STRETCH_TERMS = 6 };
+
+// A block of regions, laid out for vector instructions.
+typedef struct {
+    float turn[4][BLOCK];
+    float stretch[2][STRETCH_TERMS][BLOCK]; // xx, yy, zz, xy, yz and zx, at the two ends of the round.
+    float pull[BLOCK];                      // The share of the way to its goals that a substep goes.
+} RegionBlock;
+
+// A matched region. It pulls a point by axes * (rest offset) + shift - pull * (present offset), with offsets taken
+// from the region's own point so that they stay exact far from the origin.
+typedef struct {
+    Wide axes[3], shift;
+    Wide place; // Of its own point, and then `pull`.
+} Match;
+
+// Keeps a point on one side of a place on a triangle, of a body or a collider.
+typedef struct {
+    int32_t point;
+    int32_t corners[3]; // The first is -1 on a collider.
+    Vec3 weights, normal;
+    Vec3 place, velocity; // On a collider, at the round's start.
+    float gap;            // The least to keep.
+} Contact;
+
+typedef struct {
+    TriMesh mesh; // As it is at the round's start.
+    Vec3 *points, *velocities;
+    Bvh *tree;
+    const Winding *winding; // NULL for a sheet.
+    float speed;   // Of its fastest point.
+    float outward; // 1 or -1 as a closed one faces, and 0 for a sheet.
+} Obstacle;
+
+typedef struct {
+    const Grip *grip;
+    IndexList points;
+    Vec3 from; // Their centre at the frame's start.
+} Hand;
+
+typedef struct {
+    const ShapeModel *model;
+    const ShapeFrame *frame;
+    ShapeState state;
+    float step;          // Seconds.
+    float elapsed;       // Seconds from the frame's start to the end of this substep.
+    float round_seconds; // Its length.
+    float round_share;   // How far through the round this substep ends.
+    int round_end;       // Which of a block's two stretches is that of the round's end.
+    RegionBlock *blocks;
+    Match *matches;
+    Wide *points, *velocities; // The state's own are brought up to date after each round.
+    Vec3 *areas;               // For each point, its share of the surface's area, facing out.
+    bool has_drag;
+    IndexList pinned;
+    LIST(Hand) hands;
+    Bvh *surface_tree; // NULL if no body can meet one.
+    Obstacle *obstacles;
+    LIST(Contact) contacts;
+} Solver;
+
+// Moves a point, as a force would have within this substep.
+static inline void solver_move(const Solver *solver, size_t point, Vec3 by)
+{
+    solver->points[point] += wide_of(by, 0);
+    solver->velocities[point] += wide_of(by, 0) * (1 / solver->step);
+}
+
+// The part of a slip along a surface that friction takes back, where the surface pushed by `depth`.
+static inline Vec3 friction_hold(Vec3 slip, Vec3 normal, float depth, float friction)
+{
+    slip = vec3_add_scaled(slip, normal, -vec3_dot(slip, normal));
+    float length = vec3_length(slip), most = friction * depth;
+    return vec3_scale(slip, length > most ? -most / length : -1);
+}
+
+// Edges that an overlap may shrink by in a substep, so that what starts buried comes out gently.
+#define SHAPE_ESCAPE 0.02F
+
+// Both take a chunk of blocks. The first fills `matches`; the second moves the points by them.
+SIMD_DECLARE(void, shape_match_blocks, (void *solver, PlushChunk chunk));
+SIMD_DECLARE(void, shape_pull_blocks, (void *solver, PlushChunk chunk));
+
+// Sets the stretches at `round_end` to those of so many seconds into the frame.
+void shape_stretch(const Solver *solver, float seconds);
+
+void shape_contacts_begin(PlushArena *arena, Solver *solver);
+// For the round that begins now.
+void shape_contacts_find(PlushArena *arena, Solver *solver);
+void shape_contacts_resolve(const Solver *solver);
