@@ -31,9 +31,9 @@ nodes:
         end
         add_curve(points)
       end
-  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, blend: 0.003, voxel: 0.0014}
+  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, blend: 0.003, voxel: 0.0016}
   surface: {type: volume_to_mesh, in: field}
-  fine_balls: {type: subdivide, in: balls, scheme: linear, levels: 3}
+  fine_balls: {type: subdivide, in: balls, scheme: linear, levels: 2}
   outside:
     type: wrangle
     in: surface

@@ -1,7 +1,7 @@
 # A jellyfish that swims by squeezing its bell quickly and opening it slowly:
 #   plush run graphs/examples/jellyfish.yaml
 plush: 1
-frames: 1-120
+frames: 1-144
 params:
   amplitude: {default: 1.0, doc: At 0 it hangs still.}
 nodes:
@@ -64,7 +64,7 @@ nodes:
     waves_from: {at: [0, 0.2, 0]}
     wave_speed: 2.5
     period: 1.25
-    along: {keys: {0: 1.05, 0.2: 0.55, 0.3: 0.55, 1: 1.05}, interp: smooth}
+    along: {keys: {0: 1.05, 0.15: 0.5, 0.25: 0.5, 1: 1.05}, interp: smooth}
     keep_volume: false
     amplitude: $amplitude
   save: {type: write, in: jellyfish, file: jellyfish.usdc}
@@ -72,10 +72,10 @@ nodes:
     type: contact_sheet
     in: jellyfish
     file: jellyfish.png
-    frames: [1, 31, 38, 50, 68, 120]
+    frames: [1, 37, 50, 90, 97, 144]
     angle: [0, 5]
-    target: [0, 0.15, 0]
-    zoom: 0.65
+    target: [0, 0.13, 0]
+    zoom: 0.58
     width: 300
     height: 480
     ground: false

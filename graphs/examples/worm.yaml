@@ -1,7 +1,7 @@
 # An earthworm that crawls by a wave of swelling, which runs from its head to its tail:
 #   plush run graphs/examples/worm.yaml
 plush: 1
-frames: 1-120
+frames: 1-168
 params:
   amplitude: {default: 1.0, doc: At 0 it lies still.}
 nodes:
@@ -11,9 +11,9 @@ nodes:
     in: shape
     points: 700
     waves_from: {at: [0.3, 0.03, 0]}
-    wave_speed: 0.3
-    period: 1
-    along: {keys: {0: 0.65, 0.5: 1.4, 1: 0.65}, interp: smooth}
+    wave_speed: 0.375
+    period: 0.8
+    along: {keys: {0: 0.62, 0.5: 1.45, 1: 0.62}, interp: smooth}
     amplitude: $amplitude
     stiffness: 2
   save: {type: write, in: worm, file: worm.usdc}
@@ -23,8 +23,8 @@ nodes:
     file: worm.png
     count: 6
     angle: [15, 25]
-    target: [0.25, 0.03, 0]
-    zoom: 0.85
+    target: [0.17, 0.03, 0]
+    zoom: 0.6
     width: 560
     height: 280
     gloss: 0.7

@@ -17,7 +17,9 @@ static const char *const DIRECTIONS[] = {"along", "across", "through"};
 static Vec3 longest_axis(const TetMesh *mesh)
 {
     Vec3 size = box_size(box_of_points(mesh->points, mesh->point_count));
-    return size.x >= size.y && size.x >= size.z ? (Vec3){1, 0, 0} : size.y >= size.z ? (Vec3){0, 1, 0} : (Vec3){0, 0, 1};
+    return size.x >= size.y && size.x >= size.z ? (Vec3){1, 0, 0}
+           : size.y >= size.z                   ? (Vec3){0, 1, 0}
+                                                : (Vec3){0, 0, 1};
 }
 
 static bool lay_hint(const Edit *edit, const PlushData *hint, uint8_t *held, Vec3 *flow)
@@ -84,14 +86,16 @@ static bool change(Edit *edit)
     if (!flow)
         return false;
     TriMesh surface = tets_surface(edit->arena, &mesh);
-    const Vec3 *rise = tets_gradient(edit->arena, &mesh, layers), *normals = trimesh_point_normals(edit->arena, &surface);
+    const Vec3 *rise = tets_gradient(edit->arena, &mesh, layers),
+               *normals = trimesh_point_normals(edit->arena, &surface);
     Vec3 *axes[3];
     for (int k = 0; k < 3; k++)
         axes[k] = plush_part_new_attribute(edit->arena, &edit->part, DIRECTIONS[k], PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
     for (size_t i = 0; i < mesh.point_count; i++) {
         // A thin part has only one layer.
         Mat3 frame = field_frame(flow[i], vec3_length2(rise[i]) > 0 ? rise[i] : normals[i], params->in_layers);
-        Quat turn = quat_from_axis(frame.z, lerpf(params->helix.x, params->helix.y, layers[i]) * (float)RADIANS_PER_DEGREE);
+        Quat turn =
+            quat_from_axis(frame.z, lerpf(params->helix.x, params->helix.y, layers[i]) * (float)RADIANS_PER_DEGREE);
         axes[0][i] = quat_apply(turn, frame.x), axes[1][i] = quat_apply(turn, frame.y), axes[2][i] = frame.z;
     }
     return true;

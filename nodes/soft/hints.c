@@ -54,7 +54,8 @@ static void narrow_to_stroke(const Edit *edit, const PlushData *stroke, float ra
 bool hint_choose(const Edit *edit, const PlushData *hint, Choice *choice)
 {
     TetMesh mesh = tets_of_part(&edit->part);
-    *choice = (Choice){PLUSH_NEW(edit->arena, uint8_t, mesh.point_count), PLUSH_NEW(edit->arena, Vec3, mesh.point_count)};
+    *choice =
+        (Choice){PLUSH_NEW(edit->arena, uint8_t, mesh.point_count), PLUSH_NEW(edit->arena, Vec3, mesh.point_count)};
     if (plush_data_number(hint, "surface") != 0) {
         TriMesh surface = tets_surface(edit->arena, &mesh);
         choice->chosen = tets_surface_points(edit->arena, &surface);
@@ -71,7 +72,8 @@ bool hint_choose(const Edit *edit, const PlushData *hint, Choice *choice)
     if (stroke->count > 0)
         narrow_to_stroke(edit, stroke, (float)plush_data_number(hint, "radius"), choice);
     return mesh.point_count == 0 || memchr(choice->chosen, 1, mesh.point_count) ||
-           plush_fail(edit->cook, "the hint %s takes no point of %s", plush_data_json(edit->arena, hint), edit->part.name);
+           plush_fail(edit->cook, "the hint %s takes no point of %s", plush_data_json(edit->arena, hint),
+                      edit->part.name);
 }
 
 bool hints_spread(Edit *edit, const PlushData *hints, const char *name)

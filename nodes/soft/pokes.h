@@ -44,7 +44,7 @@ typedef struct {
     const TetMesh *rest;
     const Adjacency *neighbours;
     Vec3d origin;
-    ShapeState state; // At the frame's start.
+    ShapeState state;      // At the frame's start.
     LIST(Memory) memories; // To be stored as point attributes of the output.
 } Poking;
 
@@ -53,5 +53,6 @@ void pokes_push(Poking *poking, const PlushData *pushes, ShapeFrame *frame);
 void pokes_drag(Poking *poking, const PlushData *drags, ShapeFrame *frame);
 void pokes_touch(Poking *poking, const PlushData *touches, ShapeFrame *frame);
 
-// A point attribute of all parts, in a new array: zero where a part lacks it. `found`, if given, says whether any has it.
+// A point attribute of all parts, in a new array: zero where a part lacks it. `found`, if given, says whether any has
+// it.
 void *value_gather(PlushArena *arena, const PlushValue *value, const char *name, PlushType type, bool *found);

@@ -21,7 +21,8 @@ static bool check_chart(PlushCook *cook, const PlushRamp *ramp, const char *name
 {
     for (size_t i = 0; i < ramp->count; i++) {
         if (ramp->at[i] < 0 || ramp->at[i] > 1)
-            return plush_fail(cook, "`%s` has a key at %g, but a chart runs over one cycle, from 0 to 1", name, ramp->at[i]);
+            return plush_fail(cook, "`%s` has a key at %g, but a chart runs over one cycle, from 0 to 1", name,
+                              ramp->at[i]);
         if (ramp->width != 1 || ramp->values[i] <= 0)
             return plush_fail(cook, "each key of `%s` must be one number above 0: a length, where 1 is at rest", name);
     }
@@ -33,7 +34,8 @@ static const Chart *chart_of(PlushArena *arena, const PlushParams *params, Clock
     Chart *chart = PLUSH_NEW(arena, Chart, 1);
     for (int i = 0; i <= CHART_SAMPLES; i++) {
         double at = (double)i / CHART_SAMPLES;
-        chart->samples[i] = (Vec3){sample(&params->along, at), sample(&params->across, at), sample(&params->through, at)};
+        chart->samples[i] =
+            (Vec3){sample(&params->along, at), sample(&params->across, at), sample(&params->through, at)};
     }
     Vec3 still = {is_still(&params->along), is_still(&params->across), is_still(&params->through)};
     if (params->keep_volume)

@@ -39,7 +39,8 @@ static ShapeState gather_state(PlushArena *arena, const Prepared *prepared, cons
 {
     return (ShapeState){
         PLUSH_COPY(arena, Vec3, value_points_about(arena, value, prepared->origin), prepared->rest.point_count),
-        value_gather(arena, value, "v", PLUSH_TYPE_VECTOR, NULL), value_gather(arena, value, ".turn", PLUSH_TYPE_VEC4, NULL),
+        value_gather(arena, value, "v", PLUSH_TYPE_VECTOR, NULL),
+        value_gather(arena, value, ".turn", PLUSH_TYPE_VEC4, NULL),
         value_gather(arena, value, ".touched", PLUSH_TYPE_BOOL, NULL)};
 }
 
@@ -62,7 +63,8 @@ static void output_state(const Poking *poking, const Clock *clocks)
         store(arena, &part, ".turn", PLUSH_TYPE_VEC4, poking->state.turns + first);
         store(arena, &part, ".touched", PLUSH_TYPE_BOOL, poking->state.touched + first);
         for (size_t i = 0; i < poking->memories.count; i++)
-            store(arena, &part, poking->memories.items[i].name, PLUSH_TYPE_FLOAT, poking->memories.items[i].values + first);
+            store(arena, &part, poking->memories.items[i].name, PLUSH_TYPE_FLOAT,
+                  poking->memories.items[i].values + first);
         memcpy(plush_part_new_array(arena, &part, ".clock", PLUSH_TYPE_DOUBLE, 2), &clocks[p], sizeof(Clock));
         plush_value_add(arena, plush_output(poking->cook, "out"), &part);
     }
@@ -128,7 +130,8 @@ static const Clock *gather_flesh(PlushCook *cook, ShapeFrame *frame)
             if (plush_part_find(&rest->parts[p], *name))
                 plush_part_share(plush_scratch(cook), &part, *plush_part_find(&rest->parts[p], *name));
         const PlushParams *params = plush_params_for(cook, part.name);
-        Clock clock = *(const Clock *)part_array(&plush_previous(cook, "out")->parts[p], ".clock", PLUSH_TYPE_DOUBLE, 2);
+        Clock clock =
+            *(const Clock *)part_array(&plush_previous(cook, "out")->parts[p], ".clock", PLUSH_TYPE_DOUBLE, 2);
         if (!flesh_of_part(cook, params, &part, clock, frame->seconds, flesh))
             return NULL;
         clocks[p] = (Clock){clock.cycle + 1 / (plush_fps(cook) * params->period), clock.seconds + frame->seconds};
@@ -189,9 +192,12 @@ PLUSH_NODE(procdef_solve) = {
             PLUSH_BOOL(keep_volume, .doc = "Directions with no chart give way to keep the volume, or else all three."),
             PLUSH_PAINTED(stiffness, .value = 1, .range = {0, PROCDEF_STIFFEST},
                           .doc = "Of the flesh. Four times as stiff takes twice the substeps."),
-            PLUSH_FLOAT(damping, .value = 4, .range = {0, 1e4}, .unit = "1/s", .doc = "Calms wobble, but not travel or spin."),
-            PLUSH_INT(substeps, .value = 10, .range = {1, 10000}, .doc = "The fewest in a frame. `stiffness` adds more."),
-            PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2", .doc = "Less buoyancy."),
+            PLUSH_FLOAT(damping, .value = 4, .range = {0, 1e4}, .unit = "1/s",
+                        .doc = "Calms wobble, but not travel or spin."),
+            PLUSH_INT(substeps, .value = 10, .range = {1, 10000},
+                      .doc = "The fewest in a frame. `stiffness` adds more."),
+            PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2",
+                       .doc = "Less buoyancy."),
             PLUSH_PAINTED(drag, .range = {0, 1e3}, .doc = "The density of the fluid against the body's: 1 in water."),
             PLUSH_VEC3(current, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The fluid's velocity."),
             PLUSH_BOOL(ground, .value = true, .doc = "Whether there is a level ground."),

@@ -49,7 +49,8 @@ static bool fill(PlushCook *cook, const PlushParams *params, const PlushPart *pa
 
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
-    const PlushValue *in = plush_select(cook, plush_input(cook, "in"), params->region.parts, params->region.allow_empty);
+    const PlushValue *in =
+        plush_select(cook, plush_input(cook, "in"), params->region.parts, params->region.allow_empty);
     for (size_t p = 0; in && p < in->part_count; p++) {
         const PlushPart *part = &in->parts[p];
         if (part->kind == PLUSH_TETS)

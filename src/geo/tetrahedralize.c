@@ -213,11 +213,12 @@ static bool lay_out(Grid *grid, PlushError *error)
     double sides[3];
     for (int k = 0; k < 3; k++)
         cells *= sides[k] = ceil((double)vec3_axis(box_size(box), k) / grid->cell) + 2 * MARGIN;
-    double excess = fmax(cells / MOST_CELLS,
-                         expected_points(fabs(trimesh_volume(&grid->solid)), area, grid->cell) / MOST_POINTS);
+    double excess =
+        fmax(cells / MOST_CELLS, expected_points(fabs(trimesh_volume(&grid->solid)), area, grid->cell) / MOST_POINTS);
     if (!(excess <= 1))
-        return plush_error_set(error, "an edge of %g m is too short for something %g m across: the limits are %.0f "
-                                      "points and %.0f cells in its box",
+        return plush_error_set(error,
+                               "an edge of %g m is too short for something %g m across: the limits are %.0f "
+                               "points and %.0f cells in its box",
                                grid->cell, vec3_length(box_size(box)), MOST_POINTS, MOST_CELLS);
     grid->cell_count = 1;
     for (int k = 0; k < 3; k++) {

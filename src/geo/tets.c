@@ -133,7 +133,7 @@ TriMesh tets_surface(PlushArena *arena, const TetMesh *mesh)
             Triangle side = {{at[SIDES[k][0]], at[SIDES[k][1]], at[SIDES[k][2]]}};
             if (is_shared(mesh, &corners, t, side))
                 continue;
-            if (tet_volume(mesh->points, mesh->tets[t]) < 0)
+            if (mesh->points && tet_volume(mesh->points, mesh->tets[t]) < 0)
                 side = (Triangle){{side.at[0], side.at[2], side.at[1]}};
             LIST_PUSH(arena, &triangles, side);
             LIST_PUSH(arena, &owners, (int32_t)t);

@@ -49,7 +49,8 @@ double tets_volume(const TetMesh *mesh);
 float tets_mean_edge(const TetMesh *mesh);
 // For each point, the others that share a tet with it, rising.
 Adjacency tets_neighbours(PlushArena *arena, const TetMesh *mesh);
-// The sides that only one tet has, facing out however their tets are wound. `faces` gives each one's tet.
+// The sides that only one tet has; `faces` gives that tet. They face out or, if `points` is NULL, as their tets are
+// wound.
 TriMesh tets_surface(PlushArena *arena, const TetMesh *mesh);
 // Flags the points that the surface uses.
 uint8_t *tets_surface_points(PlushArena *arena, const TriMesh *surface);

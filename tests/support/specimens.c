@@ -18,6 +18,7 @@ static const char THINGS[] = "  ball@: {type: sphere, radius: 0.10@, rows: 6, co
                              "  pose@: {type: motionclip_evaluate, in: clip@}\n"
                              "  bound@: {type: skin_weights, in: ball@, pose: clip}\n"
                              "  drawn@: {type: motionclip_extract, in: clip@}\n"
+                             "  tets@: {type: tetrahedralize, in: ball@, points: 40}\n"
                              "  image@: {type: read_image, file: picture@.png}\n"
                              "  findings@: {type: measure_garments, in: ball@, rest: ball, stretch: 1}\n";
 
@@ -26,7 +27,7 @@ static const struct {
     const char *node;
 } BY_KIND[] = {
     {PLUSH_MESH, "mesh"},   {PLUSH_CURVES, "curves"}, {PLUSH_POINTS, "points"}, {PLUSH_VOLUME, "volume"},
-    {PLUSH_IMAGE, "image"}, {PLUSH_POSE, "pose"},     {PLUSH_CLIP, "clip"},
+    {PLUSH_IMAGE, "image"}, {PLUSH_TETS, "tets"},     {PLUSH_POSE, "pose"},     {PLUSH_CLIP, "clip"},
 };
 
 // What a type needs beyond a thing of the right kind on each input that is not optional.
@@ -60,6 +61,7 @@ static const struct {
     {"skeleton", "joints: [{name: root}]"},
     {"skin", "in: bound"},
     {"solver", "in: mesh, nodes: {step: {type: transform, in: input.previous, scale: 2}}, output: step"},
+    {"tetrahedralize", "points: 40"},
     {"volume_from_mesh", "voxel: 0.04"},
     {"volume_from_points", "voxel: 0.04, radius: 0.05"},
     {"wrangle", "in: mesh, code: 'P.y = 0'"},

@@ -7,6 +7,7 @@
 #include "geo/adjacency.h"
 #include "geo/affine.h"
 #include "geo/normals.h"
+#include "geo/tets.h"
 #include "value/part.h"
 
 static const float ROUNDING = 4e-6F;       // Of a coordinate, from a trip through our space and back.
@@ -121,6 +122,19 @@ static bool note_stands(const Encoder *encoder, const char *name)
                          same_attribute(own, original_attribute(encoder, name)));
 }
 
+// What a viewer draws of tets. They are wound as the tets are, whatever the pose, so that they are written once.
+static PlushAttribute outer_faces(const Encoder *encoder)
+{
+    TetMesh mesh = tets_of_part(&encoder->part);
+    mesh.points = NULL;
+    TriMesh surface = tets_surface(encoder->arena, &mesh);
+    PlushPart holder = {0};
+    int32_t *corners = plush_part_new_corners(encoder->arena, &holder, 3 * surface.triangle_count);
+    for (size_t i = 0; i < holder.corner_count; i++)
+        corners[i] = surface.triangles[i / 3].at[i % 3];
+    return (PlushAttribute){.type = PLUSH_TYPE_INT, .count = surface.triangle_count, .items = corners};
+}
+
 static void add_topology(Encoder *encoder)
 {
     const PlushPart *part = &encoder->part;
@@ -142,6 +156,8 @@ static void add_topology(Encoder *encoder)
     } else if (part->kind == PLUSH_TETS) {
         corners.count /= 4;
         add(encoder, (UsdProperty){NULL, "tetVertexIndices", "int4[]", .data = corners, .same = same});
+        add(encoder,
+            (UsdProperty){NULL, "surfaceFaceVertexIndices", "int3[]", .data = outer_faces(encoder), .same = same});
     }
     if (!encoder->original.prim && plush_part_text(part, "purpose"))
         add_token(encoder, "purpose", plush_part_text(part, "purpose"), false);

@@ -163,7 +163,8 @@ static void survey_bodies(Search *search)
         search->mean_velocity =
             vec3_add_scaled(search->mean_velocity, velocities[model->outer.items[i]], 1 / (float)model->outer.count);
     for (size_t i = 0; i < model->outer.count; i++)
-        search->fastest = maxf(search->fastest, vec3_distance(velocities[model->outer.items[i]], search->mean_velocity));
+        search->fastest =
+            maxf(search->fastest, vec3_distance(velocities[model->outer.items[i]], search->mean_velocity));
 }
 
 static void pose_obstacle(PlushArena *arena, Obstacle *obstacle, const Vec3 *before, float seconds)
@@ -223,16 +224,16 @@ void shape_contacts_resolve(const Solver *solver)
         const Contact *contact = &solver->contacts.items[i];
         size_t point = (size_t)contact->point;
         bool on_body = contact->corners[0] >= 0;
-        Vec3 place = on_body ? blend_corners(solver->points, contact)
-                             : vec3_add_scaled(contact->place, contact->velocity,
-                                               solver->round_share * solver->round_seconds);
+        Vec3 place =
+            on_body ? blend_corners(solver->points, contact)
+                    : vec3_add_scaled(contact->place, contact->velocity, solver->round_share * solver->round_seconds);
         float depth = contact->gap - vec3_dot(vec3_sub(wide_vector(solver->points[point]), place), contact->normal);
         if (depth <= 0)
             continue;
         Vec3 velocity = on_body ? blend_corners(solver->velocities, contact) : contact->velocity;
         Vec3 slip = vec3_scale(vec3_sub(wide_vector(solver->velocities[point]), velocity), solver->step);
-        Vec3 parting = vec3_add_scaled(friction_hold(slip, contact->normal, depth, solver->frame->flesh[point].friction),
-                                       contact->normal, depth);
+        Vec3 parting = vec3_add_scaled(
+            friction_hold(slip, contact->normal, depth, solver->frame->flesh[point].friction), contact->normal, depth);
         if (on_body) {
             share_out(solver, contact, parting);
         } else {

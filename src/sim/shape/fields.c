@@ -2,7 +2,7 @@
 
 #include "base/list.h"
 
-static const double TOLERANCE = 1e-6;  // Of the residual, against the first.
+static const double TOLERANCE = 1e-6;    // Of the residual, against the first.
 static const float STEEPEST_FLOW = 0.9F; // The cosine to the rise past which a flow cannot be laid in its layer.
 enum { MOST_ITERATIONS = 5000 };
 

@@ -18,7 +18,10 @@ LANES_INLINE Vec3s apply(Mat3s m, Vec3s a)
     return vec3s_add_scaled(vec3s_add_scaled(vec3s_scale(m.x, a.x), m.y, a.y), m.z, a.z);
 }
 
-LANES_INLINE Vec3s unapply(Mat3s m, Vec3s a) { return (Vec3s){vec3s_dot(m.x, a), vec3s_dot(m.y, a), vec3s_dot(m.z, a)}; }
+LANES_INLINE Vec3s unapply(Mat3s m, Vec3s a)
+{
+    return (Vec3s){vec3s_dot(m.x, a), vec3s_dot(m.y, a), vec3s_dot(m.z, a)};
+}
 LANES_INLINE Mat3s multiply(Mat3s a, Mat3s b) { return (Mat3s){apply(a, b.x), apply(a, b.y), apply(a, b.z)}; }
 
 LANES_INLINE Mat3s rotation_of(Quats q)
@@ -96,8 +99,9 @@ LANES_INLINE void match_lanes(const Solver *solver, size_t first, size_t count)
         centres[lane] = measure_region(solver, first + lane, &moments, lane);
 
     Mat3s stretch = stretch_now(solver, block, at);
-    Quats turn = {{floats_load(&block->turn[0][at]), floats_load(&block->turn[1][at]), floats_load(&block->turn[2][at])},
-                  floats_load(&block->turn[3][at])};
+    Quats turn = {
+        {floats_load(&block->turn[0][at]), floats_load(&block->turn[1][at]), floats_load(&block->turn[2][at])},
+        floats_load(&block->turn[3][at])};
     turn = improve_turn(turn, multiply(moments, stretch));
     floats_store(&block->turn[0][at], turn.axis.x);
     floats_store(&block->turn[1][at], turn.axis.y);
@@ -138,6 +142,8 @@ void SIMD_NAME(shape_pull_blocks)(void *context, PlushChunk chunk)
             sum += (match->axes[0] * offset[0] + match->axes[1] * offset[1]) +
                    (match->axes[2] * offset[2] + match->shift) + (match->place - own) * match->place[3];
         }
-        solver_move(solver, i, wide_vector(sum / (float)(adjacency_count(ring, i) + 1)));
+        Vec3 pull = wide_vector(sum / (float)(adjacency_count(ring, i) + 1));
+        solver->lost_spins[i] = vec3_add(solver->lost_spins[i], vec3_cross(wide_vector(solver->velocities[i]), pull));
+        solver_move(solver, i, pull);
     }
 }

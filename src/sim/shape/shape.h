@@ -27,7 +27,7 @@ enum { CHART_SAMPLES = 256 };
 // How lengths change through one cycle, in each direction of a region's frame.
 typedef struct {
     Vec3 samples[CHART_SAMPLES + 1]; // From the start of the cycle to its end.
-    Vec3 yielding; // 1 for each direction that gives way to keep the volume, and otherwise 0.
+    Vec3 yielding;                   // 1 for each direction that gives way to keep the volume, and otherwise 0.
     double cycle, cycles_per_second; // Where in the cycle the frame begins, and how fast that goes on.
     Vec2 gain;                       // Scales the amplitude, at the frame's start and end.
 } Chart;

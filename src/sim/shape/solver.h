@@ -58,8 +58,8 @@ typedef struct {
     Vec3 *points, *velocities;
     Bvh *tree;
     const Winding *winding; // NULL for a sheet.
-    float speed;   // Of its fastest point.
-    float outward; // 1 or -1 as a closed one faces, and 0 for a sheet.
+    float speed;            // Of its fastest point.
+    float outward;          // 1 or -1 as a closed one faces, and 0 for a sheet.
 } Obstacle;
 
 typedef struct {
@@ -81,6 +81,7 @@ typedef struct {
     Match *matches;
     Wide *points, *velocities; // The state's own are brought up to date after each round.
     Vec3 *areas;               // For each point, its share of the surface's area, facing out.
+    Vec3 *lost_spins; // For each point, the angular momentum a unit of mass that stepping has lost in this round.
     bool has_drag;
     IndexList pinned;
     LIST(Hand) hands;

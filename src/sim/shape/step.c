@@ -57,8 +57,9 @@ static void hold_pins(const Solver *solver)
         // A spring as stiff, at a half, as a sixteenth of the flesh; at 1, rigid.
         float square = frame->flesh[i].pin * frame->flesh[i].pin, rate = solver->step * SHAPE_MATCH_RATE;
         float spring = square * square * rate * rate;
-        solver_move(solver, i,
-                    vec3_scale(vec3_sub(target, wide_vector(solver->points[i])), spring / (spring + 1 - square * square)));
+        solver_move(
+            solver, i,
+            vec3_scale(vec3_sub(target, wide_vector(solver->points[i])), spring / (spring + 1 - square * square)));
     }
 }
 
@@ -98,7 +99,7 @@ static void substep(Solver *solver)
 }
 
 typedef struct {
-    Vec3d centre, velocity, spin;
+    Vec3d centre, velocity, spin, lost_spin;
 } RigidMotion;
 
 static RigidMotion rigid_motion(const Solver *solver, const int32_t *points, size_t count)
@@ -114,21 +115,25 @@ static RigidMotion rigid_motion(const Solver *solver, const int32_t *points, siz
     motion.centre = vec3d_scale(motion.centre, 1 / mass);
     motion.velocity = vec3d_scale(motion.velocity, 1 / mass);
     Transform inertia = {0}, inverse;
-    Vec3d momentum = {0};
+    Vec3d momentum = {0}, lost = {0};
     for (const int32_t *i = points; i < points + count; i++) {
         Vec3d r = vec3d_sub(vec3d_from(wide_vector(solver->points[*i])), motion.centre);
         Vec3d m = vec3d_scale(r, solver->model->masses[*i]);
         momentum = vec3d_add(momentum, vec3d_cross(m, vec3d_from(wide_vector(solver->velocities[*i]))));
+        lost = vec3d_add(lost, vec3d_scale(vec3d_from(solver->lost_spins[*i]), solver->model->masses[*i]));
         inertia.x = vec3d_add(inertia.x, (Vec3d){m.y * r.y + m.z * r.z, -m.x * r.y, -m.x * r.z});
         inertia.y = vec3d_add(inertia.y, (Vec3d){-m.x * r.y, m.x * r.x + m.z * r.z, -m.y * r.z});
         inertia.z = vec3d_add(inertia.z, (Vec3d){-m.x * r.z, -m.y * r.z, m.x * r.x + m.y * r.y});
     }
-    if (transform_invert(&inertia, &inverse))
+    if (transform_invert(&inertia, &inverse)) {
         motion.spin = transform_vector(&inverse, momentum);
+        motion.lost_spin = transform_vector(&inverse, lost);
+    }
     return motion;
 }
 
-// Slows whatever is not rigid in each body's motion, which leaves both its momenta alone.
+// Slows whatever is not rigid in each body's motion, which leaves both its momenta alone, and gives back the spin that
+// it lost by moving each point before pulling on it.
 static void damp_bodies(void *context, PlushChunk chunk)
 {
     const Solver *solver = context;
@@ -140,8 +145,10 @@ static void damp_bodies(void *context, PlushChunk chunk)
         Vec3 centre = vec3_from(motion.centre), velocity = vec3_from(motion.velocity), spin = vec3_from(motion.spin);
         float share = -expm1f(-solver->frame->flesh[*points].damping * solver->round_seconds);
         for (const int32_t *i = points; i < points + count; i++) {
-            Vec3 rigid = vec3_add(velocity, vec3_cross(spin, vec3_sub(wide_vector(solver->points[*i]), centre)));
+            Vec3 arm = vec3_sub(wide_vector(solver->points[*i]), centre), rigid = vec3_add(velocity, vec3_cross(spin, arm));
             solver->velocities[*i] += (wide_of(rigid, 0) - solver->velocities[*i]) * share;
+            solver->velocities[*i] += wide_of(vec3_cross(vec3_from(motion.lost_spin), arm), 0);
+            solver->lost_spins[*i] = (Vec3){0};
             solver->state.points[*i] = wide_vector(solver->points[*i]);
             solver->state.velocities[*i] = wide_vector(solver->velocities[*i]);
         }
@@ -191,6 +198,7 @@ static void load_points(PlushArena *arena, Solver *solver)
     solver->matches = PLUSH_NEW_RAW(arena, Match, count);
     solver->points = PLUSH_NEW_RAW(arena, Wide, count);
     solver->velocities = PLUSH_NEW_RAW(arena, Wide, count);
+    solver->lost_spins = PLUSH_NEW(arena, Vec3, count);
     solver->areas = PLUSH_NEW_RAW(arena, Vec3, count);
     float rate = solver->step * SHAPE_MATCH_RATE;
     for (size_t i = 0; i < blocks * BLOCK; i++) {
