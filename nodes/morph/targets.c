@@ -215,6 +215,23 @@ static bool split_target(Builder *builder, const PlushData *split)
                                 plush_data_text(split, "mask"));
 }
 
+// A half may be split again, so each turn takes a split whose target is there by now. If none is, the first left fails.
+static bool split_all(Builder *builder)
+{
+    size_t count = builder->params->splits.count;
+    PlushData *splits = PLUSH_COPY(builder->arena, PlushData, builder->params->splits.items, count);
+    for (size_t done = 0; done < count; done++) {
+        size_t ready = done;
+        while (ready < count && !map_get_name(&builder->set->places, splits[ready].key))
+            ready++;
+        ready = ready < count ? ready : done;
+        if (!split_target(builder, &splits[ready]))
+            return false;
+        splits[ready] = splits[done];
+    }
+    return true;
+}
+
 static bool build(Builder *builder)
 {
     const PlushParams *params = builder->params;
@@ -226,10 +243,7 @@ static bool build(Builder *builder)
         if (!check_inbetween(builder, &params->inbetweens.items[i]))
             return false;
     add_shapes(builder, false);
-    for (size_t i = 0; i < params->splits.count; i++)
-        if (!split_target(builder, &params->splits.items[i]))
-            return false;
-    return true;
+    return split_all(builder);
 }
 
 MorphSet *morph_set_build(PlushCook *cook, const PlushParams *params)

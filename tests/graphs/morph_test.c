@@ -94,6 +94,15 @@ static void halves_follow_the_mask_and_sum_to_the_whole(void **state)
     }
 }
 
+static void a_half_can_be_split_again_in_any_order(void **state)
+{
+    (void)state;
+    const char *nodes = morph("targets: {up: up}, weights: {far: 1}, cache: true,\n"
+                              "    splits: {e: {mask: east, into: far}, up: {mask: side, into: e}}");
+    assert_moved(nodes, 1, LAST, (Vec3d){0, 1, 0});
+    assert_moved(nodes, 1, 30, (Vec3d){0});
+}
+
 static void deltas_are_sparse_and_carry_normals(void **state)
 {
     (void)state;
@@ -230,6 +239,7 @@ int main(void)
         TEST(weights_and_every_target_of_a_widget_add_up),
         TEST(inbetweens_bend_the_way_to_a_target),
         TEST(halves_follow_the_mask_and_sum_to_the_whole),
+        TEST(a_half_can_be_split_again_in_any_order),
         TEST(deltas_are_sparse_and_carry_normals),
         TEST(targets_apply_to_a_base_that_has_moved_and_pass_to_another_node),
         TEST(a_viewer_can_read_the_widgets_and_their_faces),
