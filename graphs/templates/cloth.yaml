@@ -26,6 +26,7 @@ nodes:
     wind_field: input.wind_field
     wind: $wind
     gust: $gust
+    doll_size: 0.35
     pin_give: 0.0035
     still_air: true
     # The body shelters most of a garment.

@@ -16,7 +16,7 @@ struct PlushParams {
     int seed;
     bool still_air, self_contact;
     int substeps, max_substeps;
-    float pin_give, stretch_error, max_acceleration, max_turn;
+    float doll_size, pin_give, stretch_error, max_acceleration, max_turn;
     const PlushBody *each_step;
 };
 
@@ -42,7 +42,7 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     return PLUSH_COPY(arena, Rest, &rest, 1);
 }
 
-static bool paint_part(PlushCook *cook, const PlushPart *part, ClothMaterial *materials)
+static bool paint_part(PlushCook *cook, const PlushPart *part, float size, ClothMaterial *materials)
 {
     enum { DENSITY, WARP, WEFT, STRETCH, SHEAR, BEND, DAMPING, FRICTION, THICKNESS, DRAG, LIFT, PIN, HOLD, MAPS };
     const PlushParams *own = plush_params_for(cook, part->name);
@@ -54,6 +54,7 @@ static bool paint_part(PlushCook *cook, const PlushPart *part, ClothMaterial *ma
     for (size_t k = 0; k < MAPS; k++)
         if (!(maps[k] = plush_painted(cook, part, painted[k])))
             return false;
+    float smallness = size < own->doll_size ? size / own->doll_size : 1;
     for (size_t i = 0; i < part->point_count; i++) {
         float at[MAPS];
         for (size_t k = 0; k < MAPS; k++)
@@ -62,7 +63,7 @@ static bool paint_part(PlushCook *cook, const PlushPart *part, ClothMaterial *ma
                                        .warp = at[WARP] * at[STRETCH],
                                        .weft = at[WEFT] * at[STRETCH],
                                        .shear = at[SHEAR] * at[STRETCH],
-                                       .bend = at[BEND],
+                                       .bend = at[BEND] * smallness * smallness * smallness,
                                        .damping = at[DAMPING],
                                        .friction = at[FRICTION],
                                        .thickness = at[THICKNESS],
@@ -74,13 +75,13 @@ static bool paint_part(PlushCook *cook, const PlushPart *part, ClothMaterial *ma
     return true;
 }
 
-static const ClothMaterial *paint(PlushCook *cook, const PlushParams *params, const PlushValue *value)
+static const ClothMaterial *paint(PlushCook *cook, const PlushParams *params, const Rest *rest, const PlushValue *value)
 {
     ClothMaterial *materials = PLUSH_NEW_RAW(plush_scratch(cook), ClothMaterial, value_point_count(value));
     bool pin_found = !*params->pin || strcmp(params->pin, "pin") == 0;
     for (size_t p = 0, first = 0; p < value->part_count; first += value->parts[p++].point_count) {
         pin_found |= plush_part_find(&value->parts[p], params->pin) != NULL;
-        if (!paint_part(cook, &value->parts[p], materials + first))
+        if (!paint_part(cook, &value->parts[p], cloth_model_size(rest->model), materials + first))
             return NULL;
     }
     if (!pin_found)
@@ -96,7 +97,7 @@ static bool start(PlushCook *cook, const PlushParams *params)
         return true;
     }
     const Rest *rest = plush_prepared(cook);
-    if (!rest || !check_pose_of(cook, "in", "rest") || !paint(cook, params, in))
+    if (!rest || !check_pose_of(cook, "in", "rest") || !paint(cook, params, rest, in))
         return false;
     ClothState state = garments_state(plush_scratch(cook), in, value_origin(in));
     cloth_doubt_depths(rest->model, &state);
@@ -144,7 +145,7 @@ static bool step(PlushCook *cook, const PlushParams *params)
     const Rest *rest = plush_prepared(cook);
     const PlushValue *shapes = params->each_step ? previous : in;
     ClothFrame frame = frame_of(cook, params);
-    if (!rest || !(frame.materials = paint(cook, params, shapes)) ||
+    if (!rest || !(frame.materials = paint(cook, params, rest, shapes)) ||
         !wind_set_volumes(arena, &frame.wind, plush_input(cook, "wind_field"), plush_error(cook)))
         return false;
     frame.air = params->still_air || wind_blows(&frame.wind);
@@ -188,6 +189,10 @@ PLUSH_NODE(cloth_solve) =
                 PLUSH_PAINTED(stretch, .value = 1, .range = {0, 1e6}, .doc = "Multiplies `warp`, `weft` and `shear`."),
                 PLUSH_PAINTED(bend, .value = 2.5e-5, .range = {0, 1e6}, .unit = "N m",
                               .doc = "Bending moment over width and curvature."),
+                PLUSH_FLOAT(
+                    doll_size, .range = {0, 1e3}, .unit = "m",
+                    .doc =
+                        "Cloth that is smaller than this gets less `bend`, so that it folds as it would at this size."),
                 PLUSH_PAINTED(damping, .value = 120, .range = {0, 1e4}, .unit = "1/s",
                               .doc = "How fast ripples a tenth of the cloth's size die. Rigid motion is not slowed."),
                 PLUSH_PAINTED(friction, .value = 0.2, .range = {0, 100}, .doc = "Against colliders and other cloth."),
@@ -218,9 +223,9 @@ PLUSH_NODE(cloth_solve) =
                           .doc = "The fewest searches for contact in a frame."),
                 PLUSH_INT(max_substeps, .value = 40, .range = {1, 1000},
                           .doc = "How far fast motion may raise `substeps`."),
-                PLUSH_FLOAT(
-                    stretch_error, .value = 0.005, .range = {0, 1},
-                    .doc = "Strain that may be added to hanging cloth for the sake of speed. 0 makes stiffness exact."),
+                PLUSH_FLOAT(stretch_error, .value = 0.005, .range = {0, 1},
+                            .doc = "Strain that may be added to hanging cloth for the sake of speed. 0 makes stiffness "
+                                   "exact."),
                 PLUSH_FLOAT(max_acceleration, .value = 100, .range = {1e-3, 1e9}, .unit = "m/s^2",
                             .doc = "If `attach` jumps harder than this, the cloth is carried along."),
                 PLUSH_FLOAT(max_turn, .value = 1080, .range = {1e-3, 1e9}, .unit = "degrees/s",

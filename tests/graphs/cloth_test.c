@@ -101,6 +101,8 @@ static void fabrics_differ_by_preset_part_and_paint(void **state)
         assert_true(next > reach);
         reach = next;
     }
+    const PlushValue *doll = solved(plush_format(test_arena(), form, "bend: 0.008, doll_size: 0.16"), 3);
+    assert_near(test_gap(doll, solved(plush_format(test_arena(), form, "bend: 0.001"), 3)), 0, 1e-4);
 }
 
 static void wind_blows_from_a_vector_or_a_volume(void **state)
