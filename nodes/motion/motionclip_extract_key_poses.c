@@ -7,6 +7,7 @@ struct PlushParams {
     int count, longest;
     float tolerance, reach;
     MaskParams mask;
+    bool exact;
 };
 
 static bool change(PlushCook *cook, const PlushParams *params, Clip *clip)
@@ -17,9 +18,9 @@ static bool change(PlushCook *cook, const PlushParams *params, Clip *clip)
     if (params->count == 1)
         return plush_fail(cook, "`count` is 1, but the first and the last pose are always kept");
     static const float USUAL_TOLERANCE = 0.01F; // Metres.
-    KeyPoseOptions options = {(size_t)params->count, params->tolerance > 0 ? params->tolerance : USUAL_TOLERANCE,
-                              params->reach, (size_t)params->longest,
-                              motion_mask(cook, &params->mask, &clip->skeleton)};
+    KeyPoseOptions options = {
+        (size_t)params->count,   params->tolerance > 0 ? params->tolerance : USUAL_TOLERANCE, params->reach,
+        (size_t)params->longest, motion_mask(cook, &params->mask, &clip->skeleton),           params->exact};
     Times times = clip_pose_times(arena, clip), keys = {0, times.items};
     const bool *chosen = options.joints ? key_poses_choose(arena, clip, times, &options, plush_error(cook)) : NULL;
     if (!chosen)
@@ -38,7 +39,7 @@ static bool cook(PlushCook *cook, const PlushParams *params) { return motion_edi
 
 PLUSH_NODE(motionclip_extract_key_poses) = {
     .doc = "Keeps the poses from which a clip plays back most truly: the best `count`, or the fewest that stay within "
-           "`tolerance`. The choice is the optimal one. Attributes keep all their keys.",
+           "`tolerance`. Attributes keep all their keys.",
     .inputs = {{"in", PLUSH_CLIP, "A dense clip."}},
     .outputs = {{"out", PLUSH_CLIP, "Its key poses, the first and the last among them."}},
     .params =
@@ -50,6 +51,9 @@ PLUSH_NODE(motionclip_extract_key_poses) = {
                         .doc = "A joint's turn counts as it shows this far from the joint."),
             PLUSH_INT(longest, .range = {0, 1e7}, .unit = "poses",
                       .doc = "The most from one key to the next, which speeds up a long clip. 0 for any."),
+            PLUSH_BOOL(exact,
+                       .doc = "Finds the very best keys even in a clip of over 250 poses of which fewer than "
+                              "one in 16 is kept. That can take a minute; otherwise those come close to the best."),
             MASK_PARAMS,
         },
     .cook = cook,

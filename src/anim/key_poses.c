@@ -3,6 +3,7 @@
 #include "anim/key_poses.h"
 
 #include "anim/playback.h"
+#include "base/list.h"
 
 #include <string.h>
 
@@ -11,10 +12,15 @@ static const float NO_ERROR = 1e-6F; // Metres: a choice that is as near as this
 
 typedef struct {
     Playback playback;
-    size_t count, window; // Of the poses; the longest span that is tried.
-    float bound;
-    float *errors;   // Row `from` has the spans of 1 to `window` poses.
-    size_t *lengths; // Of the longest in each row that is within the bound.
+    size_t pose_count, longest; // The most poses that a span may cover.
+    size_t key_count, *keys;    // The best choice so far,
+    float error;                // and its error.
+
+    // One pass.
+    IndexList candidates; // The poses that may be keys.
+    size_t window;        // The most candidates that a span may cover.
+    float *errors;        // A row for each candidate, of the spans of 1 to `window`.
+    size_t *lengths;      // Of the longest in each row that may be in a better choice.
 } Search;
 
 // Places are taken from the first root's, so that floats keep them exact far from the origin.
@@ -49,28 +55,36 @@ static Playback playback_of(PlushArena *arena, const Clip *clip, Times times, co
 
 static void measure_rows(void *context, PlushChunk chunk)
 {
+    static const float ROUNDING = 1.0001F;
     const Search *search = context;
+    const int32_t *poses = search->candidates.items;
     float *room = PLUSH_NEW_RAW(chunk.scratch, float, playback_room(&search->playback));
     for (size_t from = chunk.begin; from < chunk.end; from++, plush_poll())
-        for (size_t length = 1; length <= search->window && from + length < search->count; length++) {
-            float error =
-                SIMD_CALL(playback_error)(&search->playback, from, from + length, search->bound, INFINITY, room);
-            search->errors[from * search->window + length - 1] = error;
-            search->lengths[from] = isinf(error) ? search->lengths[from] : length;
+        for (size_t to = from + 1; to <= from + search->window && to < search->candidates.count &&
+                                   (size_t)(poses[to] - poses[from]) <= search->longest;
+             to++) {
+            float error = SIMD_CALL(playback_error)(&search->playback, (size_t)poses[from], (size_t)poses[to],
+                                                    search->error * ROUNDING, INFINITY, room);
+            search->errors[from * search->window + to - from - 1] = error;
+            search->lengths[from] = isinf(error) ? search->lengths[from] : to - from;
         }
 }
 
-// Improves on `keys` if spans within the window can, and returns their error.
-static float improve(PlushArena *parent, Search *search, size_t window, size_t *keys, size_t key_count)
+// Takes the best choice among the candidates, unless the one so far is better.
+static void improve(PlushArena *parent, Search *search, IndexList candidates, size_t window)
 {
+    size_t count = candidates.count, key_count = search->key_count;
+    if (count < key_count ||
+        search->error <= NO_ERROR * NO_ERROR * (float)(search->pose_count * search->playback.joint_count))
+        return;
     PlushArena *arena = plush_arena_create(parent);
-    size_t count = search->count;
-    search->window = window;
+    search->candidates = candidates;
+    search->window = window = min_size(window, min_size(count, search->longest));
     search->errors = PLUSH_NEW_RAW(arena, float, count *window);
     search->lengths = PLUSH_NEW(arena, size_t, count);
     plush_parallel(count, GRAIN, measure_rows, search);
 
-    // For each number of keys left, the cheapest way from each pose to the last, and its first step.
+    // For each number of keys left, the cheapest way from each candidate to the last, and its first step.
     double *onward = PLUSH_NEW_RAW(arena, double, count);
     size_t slack = count - key_count + 1; // The places that any one key can have.
     int32_t *steps = PLUSH_NEW(arena, int32_t, key_count * slack);
@@ -87,48 +101,70 @@ static float improve(PlushArena *parent, Search *search, size_t window, size_t *
             onward[from] = best;
         }
     }
-    float least = (float)onward[0];
-    for (size_t key = 0; !isinf(least) && key + 1 < key_count; key++)
-        keys[key + 1] = keys[key] + (size_t)steps[key * slack + keys[key] - key];
+    for (size_t key = 0, at = 0; onward[0] < search->error && key + 1 < key_count; key++) {
+        at += (size_t)steps[key * slack + at - key];
+        search->keys[key + 1] = (size_t)candidates.items[at];
+    }
+    search->error = minf(search->error, (float)onward[0]);
     plush_arena_destroy(arena);
-    return minf(least, search->bound);
 }
 
-// Even keys give a first bound, and the best among short spans a tighter one.
-static void choose_best(PlushArena *arena, Search *search, size_t window, size_t key_count, bool *chosen)
+// Every `stride`th pose, the last, and those within `near` of a key.
+static IndexList candidates_of(PlushArena *arena, const Search *search, size_t stride, size_t near)
 {
-    static const float ROUNDING = 1.0001F;
-    size_t *keys = PLUSH_NEW_RAW(arena, size_t, key_count), last = search->count - 1;
-    float *room = PLUSH_NEW_RAW(arena, float, playback_room(&search->playback)), error = 0;
-    for (size_t key = 0; key < key_count; key++) {
-        keys[key] = key * last / (key_count - 1);
+    IndexList poses = {0};
+    for (size_t i = 0, key = 0; i < search->pose_count; i++) {
+        while (search->keys[key] + near < i)
+            key++;
+        if (i % stride == 0 || i + near >= search->keys[key])
+            LIST_PUSH(arena, &poses, (int32_t)i);
+    }
+    return poses;
+}
+
+// Even keys give a first bound, and the best among short spans a tighter one. Where keys lie far apart most spans err
+// alike, and few can be ruled out: then some of the poses are searched, and after that those around the keys.
+static void choose_best(PlushArena *arena, Search *search, bool exact, bool *chosen)
+{
+    enum { SHORT_CLIP = 250, NARROW_GAP = 16, COARSE_CANDIDATES = 128 };
+    size_t *keys = search->keys = PLUSH_NEW_RAW(arena, size_t, search->key_count), last = search->pose_count - 1;
+    float *room = PLUSH_NEW_RAW(arena, float, playback_room(&search->playback));
+    for (size_t key = 0; key < search->key_count; key++) {
+        keys[key] = key * last / (search->key_count - 1);
         if (key)
-            error += SIMD_CALL(playback_error)(&search->playback, keys[key - 1], keys[key], INFINITY, INFINITY, room);
+            search->error +=
+                SIMD_CALL(playback_error)(&search->playback, keys[key - 1], keys[key], INFINITY, INFINITY, room);
     }
-    float negligible = NO_ERROR * NO_ERROR * (float)(search->count * search->playback.joint_count);
-    const size_t windows[] = {2 * last / (key_count - 1) + 1, window};
-    for (size_t pass = windows[0] * 4 > window; pass < 2 && key_count > 2 && error > negligible; pass++) {
-        search->bound = error * ROUNDING;
-        error = improve(arena, search, windows[pass], keys, key_count);
+    size_t gap = last / (search->key_count - 1);
+    if (search->key_count > 2 && (exact || last < SHORT_CLIP || gap <= NARROW_GAP)) {
+        IndexList all = candidates_of(arena, search, 1, 0);
+        if (8 * gap < search->longest)
+            improve(arena, search, all, 2 * gap + 1);
+        improve(arena, search, all, all.count);
+    } else if (search->key_count > 2) {
+        size_t stride = min_size(last / COARSE_CANDIDATES + 1, gap / 4);
+        improve(arena, search, candidates_of(arena, search, stride, 0), SIZE_MAX);
+        improve(arena, search, candidates_of(arena, search, SIZE_MAX, stride), 4 * stride + 1);
     }
-    for (size_t key = 0; key < key_count; key++)
+    for (size_t key = 0; key < search->key_count; key++)
         chosen[keys[key]] = true;
 }
 
-static void choose_fewest(PlushArena *arena, const Search *search, size_t window, float tolerance, bool *chosen)
+static void choose_fewest(PlushArena *arena, const Search *search, float tolerance, bool *chosen)
 {
-    size_t *needed = PLUSH_NEW(arena, size_t, search->count), *before = PLUSH_NEW(arena, size_t, search->count);
+    size_t *needed = PLUSH_NEW(arena, size_t, search->pose_count),
+           *before = PLUSH_NEW(arena, size_t, search->pose_count);
     float *room = PLUSH_NEW_RAW(arena, float, playback_room(&search->playback)), most = tolerance * tolerance;
-    for (size_t to = 1; to < search->count; to++, plush_poll()) {
+    for (size_t to = 1; to < search->pose_count; to++, plush_poll()) {
         before[to] = to - 1;
-        for (size_t from = to - min_size(to, window); from + 1 < to; from++)
+        for (size_t from = to - min_size(to, search->longest); from + 1 < to; from++)
             if (needed[from] < needed[before[to]] &&
                 !isinf(SIMD_CALL(playback_error)(&search->playback, from, to, INFINITY, most, room)))
                 before[to] = from;
         needed[to] = needed[before[to]] + 1;
     }
     chosen[0] = true;
-    for (size_t key = search->count - 1; key > 0; key = before[key])
+    for (size_t key = search->pose_count - 1; key > 0; key = before[key])
         chosen[key] = true;
 }
 
@@ -152,10 +188,10 @@ bool *key_poses_choose(PlushArena *arena, const Clip *clip, Times times, const K
                         times.count, MOST_SPANS / times.count);
         return NULL;
     }
-    Search search = {playback_of(arena, clip, times, options), times.count};
+    Search search = {playback_of(arena, clip, times, options), times.count, window, key_count};
     if (key_count)
-        choose_best(arena, &search, window, key_count, chosen);
+        choose_best(arena, &search, options->exact, chosen);
     else
-        choose_fewest(arena, &search, window, options->tolerance, chosen);
+        choose_fewest(arena, &search, options->tolerance, chosen);
     return chosen;
 }

@@ -12,6 +12,7 @@ typedef struct {
     float reach;        // The length of the axes, in metres.
     size_t longest;     // The most poses from one key to the next. 0 for any.
     const bool *joints; // Those that count.
+    bool exact; // Otherwise, keys that lie far apart in a long clip are found by a quicker search, and may not be best.
 } KeyPoseOptions;
 
 // A flag for each of `times`, which are the clip's poses. The first and the last are always keys. NULL on failure.

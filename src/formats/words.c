@@ -24,7 +24,14 @@ static size_t word_length(const char *at)
 
 Words words_open(FormatIo *io, const char *path)
 {
+    static const char NO_BREAK_SPACE[] = "\xC2\xA0";
     const char *name = path_brief(io->arena, path), *text = format_text(io->arena, format_open_file(io, path), name);
+    if (strstr(text, NO_BREAK_SPACE)) {
+        char *plain = string_copy(io->arena, text);
+        for (char *at = plain; (at = strstr(at, NO_BREAK_SPACE));)
+            at[0] = at[1] = ' ';
+        text = plain;
+    }
     return (Words){io->arena, name, text, text};
 }
 

@@ -49,6 +49,13 @@ void track_add(PlushArena *arena, Track *track, double time, Local local)
 Between times_find(const double *times, size_t count, double time)
 {
     size_t low = 0, high = count;
+    // Most times are evenly spaced, which tells where to look.
+    double guess = (time + SAME_TIME - times[0]) / (times[count - 1] - times[0]) * (double)(count - 1);
+    if (guess > 0 && guess < (double)(count - 1)) {
+        size_t key = (size_t)guess;
+        low = times[key] <= time + SAME_TIME ? key : low;
+        high = times[key + 1] > time + SAME_TIME ? key + 1 : high;
+    }
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
         *(times[middle] <= time + SAME_TIME ? &low : &high) = middle;

@@ -377,6 +377,21 @@ static void key_poses_equal_brute_force(void **state)
     }
 }
 
+static void a_few_keys_of_a_long_clip_are_its_corners(void **state)
+{
+    (void)state;
+    for (int exact = 0; exact < 2; exact++) {
+        Clip x = clip_x(plush_format(test_arena(),
+                                     "w: {type: rig_pose, in: rig, joints: {Hips: {translate: {interp: linear, keys:\n"
+                                     "    {1: [0, 0, 0], 38: [1, 0, 0], 152: [1, 2, 0], 300: [0, 0, 1]}}}}}\n"
+                                     "  c: {type: motionclip, in: w, frames: [1, 300]}\n"
+                                     "  x: {type: motionclip_extract_key_poses, in: c, count: 4, exact: %s}",
+                                     exact ? "true" : "false"));
+        assert_near(x.tracks[HIPS].times[1] * 24 + 1, 38, 1e-6);
+        assert_near(x.tracks[HIPS].times[2] * 24 + 1, 152, 1e-6);
+    }
+}
+
 static void baked_channels_play_back_truer_than_their_keys(void **state)
 {
     (void)state;
@@ -495,6 +510,7 @@ int main(void)
         TEST(locomotion_comes_out_and_goes_back),
         TEST(edited_trails_and_poses_go_back_in),
         TEST(key_poses_equal_brute_force),
+        TEST(a_few_keys_of_a_long_clip_are_its_corners),
         TEST(baked_channels_play_back_truer_than_their_keys),
         TEST(channels_can_be_written_by_hand),
         TEST(dual_quaternions_keep_a_twisted_limb_round),
