@@ -379,6 +379,8 @@ bool remesh(PlushArena *arena, const TriMesh *mesh, RemeshOptions options, Remes
     double area = trimesh_area(&cut.sheets), outline = 0;
     if (!(area > 0))
         return plush_error_set(error, "its %zu triangles have no area", mesh->triangle_count);
+    if (isinf(area))
+        return plush_error_set(error, "it is too large to measure: look at its scale");
     for (size_t e = 0; e < cut.edges.count; e++)
         outline += cut.is_line[e] ? cut.lengths[e] : 0;
     size_t wanted = options.edge > 0 ? 0 : used_point_count(&cut);

@@ -120,6 +120,9 @@ static void an_absurd_edge_is_refused(void **state)
     PlushError error;
     assert_false(remesh(test_arena(), &ball, (RemeshOptions){1e-5F}, &(Remeshed){0}, &error));
     assert_contains(error.message, "the limit is");
+    TriMesh vast = test_sphere((Vec3){0}, 1e12F, 4);
+    assert_false(remesh(test_arena(), &vast, (RemeshOptions){0}, &(Remeshed){0}, &error));
+    assert_contains(error.message, "too large");
 }
 
 // Two layers lie 2 mm apart.
