@@ -8,7 +8,6 @@
 #include "engine/cache/values.h"
 
 enum { FLUSH_BYTES = 256 << 10 };
-static const double FLUSH_SECONDS = 0.005; // The most work that a killed run loses, beyond what was cooking.
 
 struct Cache {
     PlushArena *arena;
@@ -120,7 +119,7 @@ const Record *cache_add(PlushArena *scratch, Cache *cache, const Record *record,
         cache->own = enlist(cache, log_create(cache->arena, cache->build_folder));
     Record *added = log_append(cache->own, record, written && !cache->unwritable ? &entry : NULL);
     index_record(cache, added);
-    if (log_waiting_bytes(cache->own) > FLUSH_BYTES || clock_seconds() - cache->flushed_at > FLUSH_SECONDS)
+    if (log_waiting_bytes(cache->own) > FLUSH_BYTES || clock_seconds() - cache->flushed_at > CACHE_FLUSH_SECONDS)
         flush(cache);
     guard_unlock(&cache->lock);
     return added;

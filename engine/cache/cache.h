@@ -11,6 +11,9 @@
 // Any thread may call these, but for cache_refresh. Records last as long as the cache.
 typedef struct Cache Cache;
 
+// Records reach the disk in batches this far apart. Flush after any longer work, so that a killed run loses no more.
+static const double CACHE_FLUSH_SECONDS = 0.005;
+
 // Touches no file. The arena closes the cache.
 Cache *cache_create(PlushArena *arena, const char *folder, const char *build);
 const char *cache_folder(const Cache *cache);

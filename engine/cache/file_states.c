@@ -93,6 +93,14 @@ static FileState *state_of(FileStates *states, const char *path)
 
 FileUse file_states_look(FileStates *states, const char *path) { return state_of(states, path)->use; }
 
+bool file_states_knows(FileStates *states, const char *path)
+{
+    pthread_mutex_lock(&states->lock);
+    bool known = map_get_name(&states->by_path, path) != NULL;
+    pthread_mutex_unlock(&states->lock);
+    return known;
+}
+
 static bool use_equal(FileUse a, FileUse b) { return a.role == b.role && digest_equal(a.digest, b.digest); }
 
 bool file_states_match(FileStates *states, const Record *record)

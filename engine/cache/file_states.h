@@ -10,6 +10,8 @@ typedef struct FileStates FileStates;
 FileStates *file_states_create(PlushArena *arena, Cache *cache);
 // The file as it is to this run. One that cannot be read counts as absent.
 FileUse file_states_look(FileStates *states, const char *path);
+// Whether the run has looked at the file yet.
+bool file_states_knows(FileStates *states, const char *path);
 // Whether each file that a record names is as it was.
 bool file_states_match(FileStates *states, const Record *record);
 // Adds the files that a cook has read to `uses`. Fails if one is not what the run first saw, or has changed since.

@@ -145,6 +145,8 @@ static bool cook_task(void *context, PlushError *error)
     bool done = node->type->finish ? stream_write(task, &cook, job->key, &job->record) : cook_values(job, &cook);
     if (!done)
         notes_list_files(session_of(job)->arena, cook.notes, &job->tried);
+    if (job->record && clock_seconds() - job->began > CACHE_FLUSH_SECONDS)
+        cache_flush(session_of(job)->engine->cache);
     return done;
 }
 

@@ -38,3 +38,8 @@ Task *queue_take(Session *session)
     heap[slot] = heap[count];
     return taken;
 }
+
+double queue_horizon(const Session *session)
+{
+    return session->ready.count ? -session->ready.items[0].urgency : INFINITY;
+}

@@ -68,6 +68,17 @@ static void retire_frames(Run *run)
     }
 }
 
+// Solvers may have far to go before the first frame can retire: drops the values that they have all left behind.
+static void catch_up(Session *session)
+{
+    double frame = queue_horizon(session);
+    for (const Job *job = session->running; job; job = job->next)
+        frame = fmin(frame, job->task->due);
+    if (frame < session->runs->first && frame != session->caught_up)
+        store_pass(session->engine->store, frame);
+    session->caught_up = frame;
+}
+
 static bool has_room(const Run *run, size_t frames_in_flight)
 {
     const PlushEngine *engine = run->session->engine;
@@ -122,6 +133,8 @@ static bool find_job(void *context, PlushError *error)
             turn->has_job = true;
             turn->job.next = session->running;
             session->running = &turn->job;
+            if (session->engine->options.once && !session->frames_done)
+                catch_up(session);
             tell_progress(session, task);
             if (run || session->ready.count)
                 pool_wake(session->engine->pool);

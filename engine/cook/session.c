@@ -125,3 +125,11 @@ FileUses run_node_files(PlushArena *arena, const RunNode *node)
         }
     return files;
 }
+
+void graph_flag_upstream(const PlushGraph *graph, bool *flags)
+{
+    for (size_t i = graph->node_count; i-- > 0;)
+        for (size_t w = 0; flags[i] && w < graph->nodes[i].wire_count; w++)
+            if (graph->nodes[i].wires[w].node >= 0)
+                flags[graph->nodes[i].wires[w].node] = true;
+}

@@ -60,6 +60,7 @@ struct Task {
     RunNode *node; // With `frame`, its key in the session's table.
     double frame;
     double due;     // The output frame that it serves. The earliest goes first.
+    double asked;   // The latest output frame that has pulled it out of turn, as a rest pose is pulled.
     Task *sibling;  // The node's task before this one.
     Task *next;     // On the agenda, or among another task's waiters.
     Task *waiters;  // Woken when it comes to rest.
@@ -157,6 +158,7 @@ struct Session {
     Job *running;
     double began, first_frame_done, last_frame_done;
     size_t frames_done, frame_total;
+    double caught_up; // The frame that solvers have reached, on their way to the first.
     bool aborted;
     PlushError abort_cause;
 };
@@ -174,3 +176,5 @@ Session *session_create(PlushArena *arena, PlushEngine *engine, const PlushRunOp
 void session_cook(Session *session);
 // The files that a node's tasks read, each once.
 FileUses run_node_files(PlushArena *arena, const RunNode *node);
+// `flags` has one for each node of the graph. Sets those of all that a flagged node depends on.
+void graph_flag_upstream(const PlushGraph *graph, bool *flags);

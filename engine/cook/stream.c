@@ -128,6 +128,45 @@ bool stream_is_up_to_date(Task *task, PlushDigest key)
     return stream->record != NULL;
 }
 
+// The node above the writer that has read the file; NULL if there is none.
+static const GraphNode *reader_above(const RunNode *writer, const char *path)
+{
+    const Run *run = writer->run;
+    const PlushGraph *graph = run->options.graph;
+    PlushArena *scratch = run->session->scratch;
+    bool *upstream = PLUSH_NEW(scratch, bool, graph->node_count);
+    upstream[writer - run->nodes] = true;
+    graph_flag_upstream(graph, upstream);
+    for (size_t i = 0; i < graph->node_count; i++) {
+        FileUses files = upstream[i] ? run_node_files(scratch, &run->nodes[i]) : (FileUses){0};
+        for (size_t f = 0; f < files.count; f++)
+            if (files.items[f].role == FILE_READ && string_equal(files.items[f].path, path))
+                return &graph->nodes[i];
+    }
+    return NULL;
+}
+
+bool stream_spares_sources(const Task *task, Blame *blame)
+{
+    const RunNode *node = task->node;
+    Session *session = node->run->session;
+    Resolved resolved;
+    blame_node(blame, node->node);
+    if (!params_at(session->scratch, node->node, (Moment){task->frame}, &resolved, &blame->fault))
+        return false;
+    OutPaths out = out_paths(session->scratch, node, resolved.params);
+    for (size_t i = 0; i < out.count; i++) {
+        const char *path = out.paths[i];
+        const GraphNode *reader = file_states_knows(session->files, path) ? reader_above(node, path) : NULL;
+        if (!reader)
+            continue;
+        blame->fault.place = node_param_place(node->node, out.params[i], 0);
+        return plush_error_set(&blame->fault.error, "it would replace %s, which %s reads: write to another file",
+                               path_brief(session->scratch, path), reader->path);
+    }
+    return true;
+}
+
 void stream_report(Task *task, const Record *record)
 {
     RunNode *node = task->node;

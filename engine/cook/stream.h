@@ -23,6 +23,8 @@ bool streams_plan(RunNode *node);
 Task *stream_previous(const Task *task);
 // Called for each frame in order, with its key.
 bool stream_is_up_to_date(Task *task, PlushDigest key);
+// False, with the blame set, if the frame would be written over a file that it is made from.
+bool stream_spares_sources(const Task *task, Blame *blame);
 // Lists a finished stream's files in the report, and tells its warnings.
 void stream_report(Task *task, const Record *record);
 

@@ -65,7 +65,7 @@ Task *task_for(RunNode *node, double frame, double due)
     if (session->tasks.count == MOST_TASKS)
         guard_raise("the run needs more than %d cooks: run fewer frames at a time", MOST_TASKS);
     task = PLUSH_NEW_RAW(session->arena, Task, 1);
-    *task = (Task){node, frame, due, node->tasks};
+    *task = (Task){node, frame, due, -INFINITY, node->tasks};
     node->tasks = task;
     if (node->first)
         *map_slot(session->arena, &session->tasks, task, offsetof(Task, due)) = task;
@@ -89,6 +89,14 @@ bool task_pin(Task *task, const Record *record)
     return task->held;
 }
 
+// Its node has come to a standstill: the frame before gave the same.
+static bool repeats(const Task *task)
+{
+    const Record *now = task->record, *before = task->sibling ? task->sibling->record : NULL;
+    return now && before && digest_equal(now->key, before->key);
+}
+
+// What is pulled out of turn, or repeats, will likely be wanted by the next frame too.
 static double wanted_until(const Task *task)
 {
     const RunNode *node = task->node;
@@ -97,7 +105,8 @@ static double wanted_until(const Task *task)
         return node->varies ? SOME_DAY : INFINITY;
     if (!node->varies)
         return node->readers ? INFINITY : -INFINITY;
-    return task->frame > run_frame(run, run->admitted) + LONGEST_LAG_FRAMES ? -INFINITY : task->frame + node->lag;
+    bool far_ahead = task->frame > run_frame(run, run->admitted) + LONGEST_LAG_FRAMES;
+    return fmax(task->asked + 1, far_ahead ? -INFINITY : task->frame + fmax(node->lag, repeats(task)));
 }
 
 void task_unpin(Task *task)
@@ -288,6 +297,20 @@ static bool ask_needs(void *context, PlushError *error)
     return true;
 }
 
+static Task *pull_input(const Task *task, const Need *need)
+{
+    RunNode *node = &task->node->run->nodes[need->wire->node];
+    double lag = task->due - need->frame;
+    bool trails = need->follows || (need->seen == SEEN_ELSEWHEN && task->node->varies);
+    if (trails && lag > node->lag && lag <= LONGEST_LAG_FRAMES)
+        node->lag = (float)lag;
+    Task *input = task_for(node, need->frame, task->due);
+    input->users++;
+    if (!need->follows)
+        input->asked = fmax(input->asked, task->due);
+    return input;
+}
+
 static void pull(Task *task)
 {
     RunNode *node = task->node;
@@ -307,15 +330,8 @@ static void pull(Task *task)
     task->pull_count = (uint32_t)asking.needs.list.count;
     for (size_t i = task->pull_count; i-- > 0;) {
         const Need *need = &asking.needs.list.items[i];
-        task->pulls[i] = (Pull){need->wire, NULL, need->seen, need->follows};
-        if (need->wire->node < 0)
-            continue;
-        RunNode *input = &node->run->nodes[need->wire->node];
-        double lag = task->due - need->frame;
-        if ((need->follows || node->varies) && lag > input->lag && lag <= LONGEST_LAG_FRAMES)
-            input->lag = (float)lag;
-        task->pulls[i].task = task_for(input, need->frame, task->due);
-        task->pulls[i].task->users++;
+        Task *input = need->wire->node < 0 ? NULL : pull_input(task, need);
+        task->pulls[i] = (Pull){need->wire, input, need->seen, need->follows};
     }
 }
 
@@ -355,8 +371,11 @@ static void look_up(Task *task)
     if (!type_of(task)->finish)
         found = key_look_up(session->engine->cache, session->files, key, task->frame, options->graph->range);
 
+    Blame blame;
     if (found.record && !options->verify)
         task_reuse(task, found);
+    else if (type_of(task)->finish && !stream_spares_sources(task, &blame))
+        task_fail(task, &blame, 0);
     else if (type_of(task)->finish && stream_is_up_to_date(task, key))
         task_rest(task, OUTCOME_KNOWN, 0);
     else if (options->dry)

@@ -178,12 +178,9 @@ static bool *find_upstream(PlushArena *arena, const Run *run)
 {
     const PlushGraph *graph = run->options.graph;
     bool *upstream = PLUSH_NEW(arena, bool, graph->node_count);
-    for (size_t i = graph->node_count; i-- > 0;) {
-        upstream[i] |= run->nodes[i].is_goal || !run->options.node_count;
-        for (size_t w = 0; upstream[i] && w < graph->nodes[i].wire_count; w++)
-            if (graph->nodes[i].wires[w].node >= 0)
-                upstream[graph->nodes[i].wires[w].node] = true;
-    }
+    for (size_t i = 0; i < graph->node_count; i++)
+        upstream[i] = run->nodes[i].is_goal || !run->options.node_count;
+    graph_flag_upstream(graph, upstream);
     return upstream;
 }
 

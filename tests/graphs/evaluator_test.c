@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "plush/cache.h"
 #include "tests/support/runs.h"
+#include "value/buffer.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -96,6 +97,89 @@ static void equal_work_is_shared_whatever_its_name(void **state)
     assert_counts(&report, "save", 0, 1);
 }
 
+// The report counts a frame once however often it cooks. The trace has every cook.
+static size_t cooks_of(const PlushReport *report, const char *node)
+{
+    PlushData trace = plush_report_trace(test_arena(), report);
+    const PlushData *events = plush_data_find(&trace, "traceEvents");
+    size_t count = 0;
+    for (const PlushData *event = events->items; event < events->items + events->count; event++)
+        count +=
+            string_equal(plush_data_text(event, "name"), node) && string_equal(plush_data_text(event, "cat"), "cook");
+    return count;
+}
+
+static void what_every_frame_wants_is_not_cooked_for_each(void **state)
+{
+    (void)state;
+    const PlushGraph *graph =
+        test_graph("g.yaml", "frames: 1-20\nnodes:\n"
+                             "  sheet: {type: grid, rows: 40, columns: 40}\n"
+                             "  posed: {type: transform, in: sheet, translate: $(frame)}\n"
+                             "  with_rest: {type: delta_mush, in: posed}\n"
+                             "  far: {type: transform, in: sheet, translate: $(-frame)}\n"
+                             "  with_far_frame: {type: freeze, in: far, frame: 90}\n"
+                             "  held: {type: transform, in: sheet, scale: \"$(math.min(frame, 2))\"}\n"
+                             "  with_held: {type: transform, in: held, rotate: $(frame)}\n");
+    PlushRunOptions run = {graph, PLUSH_NAMES("with_rest", "with_far_frame", "with_held"), 3, .trace = true};
+    PlushReport report = test_run_with(run, (PlushEngineOptions){.threads = 1});
+    assert_ok(&report);
+    assert_int_equal(cooks_of(&report, "posed"), 20);
+    assert_int_equal(cooks_of(&report, "far"), 21);
+    assert_in_range(cooks_of(&report, "held"), 2, 3);
+}
+
+static void note_peak(void *peak, const PlushProgress *progress)
+{
+    (void)progress;
+    if (buffer_total() > *(uint64_t *)peak)
+        *(uint64_t *)peak = buffer_total();
+}
+
+// The most memory that values take when the only output is this frame of a solver.
+static uint64_t peak_to_reach(int frame)
+{
+    const PlushGraph *graph = test_graph("g.yaml", "nodes:\n  sheet: {type: grid, rows: 40, columns: 40}\n"
+                                                   "  moved: {type: transform, in: sheet, translate: $(time)}\n"
+                                                   "  sim: {type: jiggle, in: moved}\n");
+    uint64_t peak = 0;
+    test_remove("cache");
+    PlushReport report =
+        test_run_with((PlushRunOptions){graph, PLUSH_NAMES("sim"), 1, true, frame, frame, .trace = true},
+                      (PlushEngineOptions){.threads = 1, .on_progress = note_peak, .context = &peak});
+    assert_int_equal(cooks_of(&report, "moved"), frame);
+    return peak;
+}
+
+static void a_solver_that_catches_up_keeps_few_frames(void **state)
+{
+    (void)state;
+    uint64_t near = peak_to_reach(30);
+    assert_in_range(peak_to_reach(150), 1, near + near / 5);
+}
+
+static const char SLOW_THEN_QUICK[] =
+    "nodes:\n  slow: {type: wrangle, code: 'local n = fps for i = 1, 3e6 do n = n + i end add_point(vec(1))'}\n"
+    "  quick: {type: transform, in: slow}\n";
+
+// Looks at the cache as a run would that followed a kill at this moment.
+static void look_from_outside(void *known, const PlushProgress *progress)
+{
+    if (!string_equal(progress->node, "quick"))
+        return;
+    TestRun outside = test_plush("run", "g.yaml", "slow", "--dry-run", "--cache", "cache");
+    *(bool *)known = string_starts(outside.output, "up to date");
+}
+
+static void a_slow_cook_is_on_disk_before_the_next_begins(void **state)
+{
+    (void)state;
+    bool known = false;
+    test_run_with((PlushRunOptions){test_graph("g.yaml", SLOW_THEN_QUICK), PLUSH_NAMES("quick"), 1},
+                  (PlushEngineOptions){.threads = 1, .on_progress = look_from_outside, .context = &known});
+    assert_true(known);
+}
+
 static void a_failure_stops_only_what_depends_on_it(void **state)
 {
     (void)state;
@@ -141,6 +225,18 @@ static void writers_mend_their_files_and_never_share_one(void **state)
 }
 
 // After two seconds a file's digest is remembered by its stamp, which is where an edit could hide.
+static void a_writer_never_replaces_what_it_is_made_from(void **state)
+{
+    (void)state;
+    test_write("out/in.1.obj", "v 1 0 0\n");
+    PlushReport report = test_run(test_graph("g.yaml", "nodes:\n  mesh: {type: read, file: out/in.$F.obj}\n"
+                                                       "  large: {type: transform, in: mesh, scale: 2}\n"
+                                                       "  save: {type: write, in: large, file: in.$F.obj}\n"));
+    assert_int_equal(report.status, PLUSH_FAILED);
+    assert_contains(report.messages, "in.1.obj, which mesh reads");
+    assert_string_equal(test_read("out/in.1.obj", NULL), "v 1 0 0\n");
+}
+
 static void an_edit_shows_though_size_and_time_are_unchanged(void **state)
 {
     (void)state;
@@ -298,8 +394,12 @@ int main(void)
         TEST(a_solver_goes_on_from_the_first_frame_that_changed),
         TEST(chosen_frames_change_no_result),
         TEST(equal_work_is_shared_whatever_its_name),
+        TEST(what_every_frame_wants_is_not_cooked_for_each),
+        TEST(a_solver_that_catches_up_keeps_few_frames),
+        TEST(a_slow_cook_is_on_disk_before_the_next_begins),
         TEST(a_failure_stops_only_what_depends_on_it),
         TEST(writers_mend_their_files_and_never_share_one),
+        TEST(a_writer_never_replaces_what_it_is_made_from),
         TEST(an_edit_shows_though_size_and_time_are_unchanged),
         TEST(a_file_that_changes_during_a_run_fails_it),
         TEST(long_chains_of_nodes_and_frames_use_no_stack),
