@@ -72,7 +72,8 @@ const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const P
                                  double frame, PlushReport *report)
 {
     PlushArena *scratch = plush_arena_create(engine->arena);
-    Session *session = session_create(scratch, engine, &(PlushRunOptions){graph, &node, 1, true, frame, frame}, 1);
+    PlushRunOptions options = {graph, &node, 1, true, frame, frame, .silent = true};
+    Session *session = session_create(scratch, engine, &options, 1);
     Run *run = session->runs;
     Wire wire = wire_to_show(graph, node);
     run->wants_values = true;
@@ -86,6 +87,8 @@ const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const P
         value = pin_value(task_for(&run->nodes[wire.node], frame, frame)->pins[wire.output]);
         sealed_hold(arena, value);
     }
+    if (run->messages.size && engine->options.on_message && (value || !report))
+        engine->options.on_message(engine->options.context, text_string(&run->messages));
     if (report)
         *report = run_report(arena, run);
     plush_arena_destroy(scratch);

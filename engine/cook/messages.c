@@ -6,7 +6,7 @@ enum { MOST_WARNINGS_A_NODE = 8 };
 static void tell(Run *run, size_t start)
 {
     const PlushEngineOptions *options = &run->session->engine->options;
-    if (options->on_message)
+    if (options->on_message && !run->options.silent)
         options->on_message(options->context, text_string(&run->messages) + start);
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     bool trace;      // Keeps the time of each cook, for plush_report_trace.
     bool keep;       // The values of `nodes` go to disk, whatever the graph says.
     bool remember;   // Saves what plush_why compares with.
+    bool silent;     // Its messages go to the report alone, and not to `on_message`.
 } PlushRunOptions;
 
 typedef enum {
@@ -86,7 +87,8 @@ typedef struct {
 // Runs the graphs side by side, keeping failures apart, and returns a report for each. Call it under a guard.
 PLUSH_API const PlushReport *plush_run(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs,
                                        size_t count);
-// The value of NODE or NODE.OUTPUT, which lasts as long as the arena. NULL on failure: the report says why.
+// The value of NODE or NODE.OUTPUT, which lasts as long as the arena. NULL on failure: the report's messages say
+// why, and are the caller's to show.
 PLUSH_API const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const PlushGraph *graph,
                                            const char *node, double frame, PlushReport *report);
 

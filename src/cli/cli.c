@@ -1,9 +1,11 @@
 // Loading graphs, and wording what commands print.
 #include "cli/cli.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 PlushStatus cli_fail(PlushStatus status, const char *format, ...)
@@ -34,6 +36,43 @@ const PlushGraph *cli_keep(const Call *call, PlushGraph *graph)
 const PlushGraph *cli_load(const Call *call, const char *path)
 {
     return cli_keep(call, plush_graph_load(path, &call->graph));
+}
+
+bool cli_is_stdout(const char *path) { return path && (!strcmp(path, "-") || !strcmp(path, "/dev/stdout")); }
+
+// What is written to in place, and never replaced. The names of descriptors count even when they lead to a file.
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return !strcmp(path, "/dev/stderr") || !strncmp(path, "/dev/fd/", strlen("/dev/fd/")) ||
+           (!stat(path, &status) && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)));
+}
+
+static bool write_stream(const char *path, const char *text, PlushError *error)
+{
+    FILE *stream = fopen(path, "a");
+    bool written = stream && fputs(text, stream) >= 0;
+    written &= stream && !fclose(stream);
+    return written || plush_error_set(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool cli_save_json(const Call *call, const char *path, PlushData data)
+{
+    const char *json = plush_format(call->arena, "%s\n", plush_data_json(call->arena, &data));
+    if (cli_is_stdout(path))
+        return fputs(json, stdout) >= 0;
+    PlushError error;
+    bool saved =
+        is_stream(path) ? write_stream(path, json, &error) : plush_save(call->arena, path, json, strlen(json), &error);
+    if (!saved)
+        cli_fail(PLUSH_FAILED, "%s", error.message);
+    return saved;
+}
+
+PlushStatus cli_report(const Call *call, const PlushReport *report)
+{
+    bool saved = !call->report || cli_save_json(call, call->report, plush_report_data(call->arena, report));
+    return report->status == PLUSH_OK && !saved ? PLUSH_FAILED : report->status;
 }
 
 const char *cli_bytes(PlushArena *arena, uint64_t bytes)

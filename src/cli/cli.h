@@ -53,6 +53,13 @@ int cli_signal(void);
 // Prints "plush: error: ..." and returns `status`.
 PlushStatus cli_fail(PlushStatus status, const char *format, ...) PLUSH_PRINTF(2, 3);
 
+// Whether a flag's path, which may be NULL, names standard output.
+bool cli_is_stdout(const char *path);
+// To a file, a pipe or a device. False, having printed why, on failure.
+bool cli_save_json(const Call *call, const char *path, PlushData data);
+// Writes the report if --report asks for it, and returns the exit status.
+PlushStatus cli_report(const Call *call, const PlushReport *report);
+
 // Such as "3.2 MB" and "1 min 05 s".
 const char *cli_bytes(PlushArena *arena, uint64_t bytes);
 const char *cli_duration(PlushArena *arena, double seconds);

@@ -5,17 +5,16 @@
 
 PlushStatus command_check(const Call *call)
 {
-    if (!call->argument_count)
-        return cli_fail(PLUSH_WRONG, "check takes a graph file");
-    PlushStatus worst = PLUSH_OK;
+    PlushReport report = {PLUSH_OK, .messages = ""};
     for (size_t i = 0; i < call->argument_count; i++) {
         const PlushGraph *graph = cli_load(call, call->arguments[i]);
         PlushStatus status = plush_graph_status(graph);
-        worst = status > worst ? status : worst;
-        if (status != PLUSH_OK || call->quiet)
+        report.status = status > report.status ? status : report.status;
+        report.messages = plush_format(call->arena, "%s%s", report.messages, plush_graph_messages(graph));
+        if (status != PLUSH_OK || call->quiet || cli_is_stdout(call->report))
             continue;
         PlushRange range = plush_graph_range(graph);
         printf("%s: ok, frames %.10g-%.10g at %.10g fps\n", call->arguments[i], range.first, range.last, range.fps);
     }
-    return worst;
+    return cli_report(call, &report);
 }

@@ -90,9 +90,14 @@ static const PlushGraph *graph_of_file(const Call *call, const char *path)
     if (!is_clip)
         plush_data_put(arena, &node, "allow_empty", PLUSH_DATA_OF_BOOL(true));
     PlushData graph = record_of(arena, "nodes", record_of(arena, "file", node));
-    if (exists)
-        plush_data_put(arena, &graph, "frames", record_of(arena, "of", PLUSH_DATA_OF_TEXT("file")));
-    return cli_keep(call, plush_graph_create(path, &graph));
+    PlushData timed = record_of(arena, "frames", record_of(arena, "of", PLUSH_DATA_OF_TEXT("file")));
+    plush_data_put(arena, &timed, "nodes", *plush_data_find(&graph, "nodes"));
+    PlushGraph *made = exists ? plush_graph_create(path, &timed) : NULL;
+    if (!made || plush_graph_status(made) != PLUSH_OK) { // The cook will say what is wrong with the file.
+        plush_graph_destroy(made);
+        made = plush_graph_create(path, &graph);
+    }
+    return cli_keep(call, made);
 }
 
 PlushStatus command_inspect(const Call *call)
@@ -103,7 +108,7 @@ PlushStatus command_inspect(const Call *call)
         return cli_fail(PLUSH_WRONG, "name the node to look at: plush inspect %s NODE", path);
     const PlushGraph *graph = of_file ? graph_of_file(call, path) : cli_load(call, path);
     if (plush_graph_status(graph) != PLUSH_OK)
-        return plush_graph_status(graph);
+        return cli_report(call, &(PlushReport){plush_graph_status(graph), .messages = plush_graph_messages(graph)});
     Call once = *call;
     once.engine.once = true;
     PlushEngine *engine = cli_engine(&once);
@@ -117,13 +122,17 @@ PlushStatus command_inspect(const Call *call)
     const PlushValue *value =
         plush_evaluate(call->arena, engine, graph, of_file ? "file" : call->arguments[1], frame, &report);
     cli_end_progress();
-    if (!value)
-        return report.status;
+    if (!value && of_file && report.node_count && report.nodes->error)
+        cli_fail(report.status, "%s", report.nodes->error);
+    else if (!value)
+        fputs(report.messages, stderr);
+    if (!value || cli_is_stdout(call->report))
+        return cli_report(call, &report);
     PlushData data = plush_value_describe(call->arena, value);
     plush_data_put(call->arena, &data, "frame", PLUSH_DATA_OF_NUMBER(frame));
     if (call->json)
         puts(plush_data_json(call->arena, &data));
     else
         print_value(&data);
-    return PLUSH_OK;
+    return cli_report(call, &report);
 }

@@ -7,18 +7,6 @@
 
 enum { MOST_FILES_SHOWN = 6, MOST_ROWS = 50 };
 
-static bool save_json(const Call *call, const char *path, PlushData data)
-{
-    const char *json = plush_format(call->arena, "%s\n", plush_data_json(call->arena, &data));
-    if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
-        return fputs(json, stdout) >= 0;
-    PlushError error;
-    bool saved = plush_save(call->arena, path, json, strlen(json), &error);
-    if (!saved)
-        cli_fail(PLUSH_FAILED, "%s", error.message);
-    return saved;
-}
-
 static int slowest_first(const void *a, const void *b)
 {
     const PlushNodeReport *first = a, *second = b;
@@ -84,13 +72,14 @@ PlushStatus command_run(const Call *call)
     cli_end_progress();
 
     bool started = report->node_count && report->status != PLUSH_WRONG;
+    bool prints_json = cli_is_stdout(call->report) || cli_is_stdout(call->trace);
     if (started && call->stats)
         print_stats(call->arena, report);
-    if (started && run.dry)
+    if (started && !prints_json && run.dry)
         cli_print_plan(report, true);
-    else if (started && !call->quiet)
+    else if (started && !prints_json && !call->quiet)
         print_summary(call->arena, report);
-    bool saved = !call->report || save_json(call, call->report, plush_report_data(call->arena, report));
-    saved &= !call->trace || save_json(call, call->trace, plush_report_trace(call->arena, report));
-    return report->status == PLUSH_OK && !saved ? PLUSH_FAILED : report->status;
+    bool traced = !call->trace || cli_save_json(call, call->trace, plush_report_trace(call->arena, report));
+    PlushStatus status = cli_report(call, report);
+    return status == PLUSH_OK && !traced ? PLUSH_FAILED : status;
 }

@@ -36,8 +36,8 @@ PlushStatus command_why(const Call *call)
     PlushReport report;
     PlushData changes = plush_why(call->arena, engine, &run, &report);
     cli_end_progress();
-    if (report.status != PLUSH_OK)
-        return report.status;
+    if (report.status != PLUSH_OK || cli_is_stdout(call->report))
+        return cli_report(call, &report);
     if (call->json) {
         PlushData data = plush_report_data(call->arena, &report);
         plush_data_put(call->arena, &data, "changes", changes);
@@ -46,5 +46,5 @@ PlushStatus command_why(const Call *call)
         print_changes(&changes);
         print_effects(&report);
     }
-    return PLUSH_OK;
+    return cli_report(call, &report);
 }

@@ -1,8 +1,11 @@
 // The command line: flags, exit statuses, reports and `why`.
 #include "tests/support/runs.h"
 
+#include <fcntl.h>
 #include <jansson.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const char SHOT[] = "plush: 1\n"
                            "frames: 1-6\n"
@@ -110,7 +113,33 @@ static void inspect_shows_nodes_and_files(void **state)
     json_t *of_node = parse(test_plush("inspect", "shot.yaml", "anim", "--frame", "6", "--json").output);
     assert_int_equal(json_string_length(json_object_get(of_file, "digest")), 32);
     assert_true(json_equal(of_file, of_node));
-    assert_says(test_plush("inspect", "absent.usd"), 1, "absent.usd");
+    assert_says(test_plush("inspect", "shot.yaml", "upp"), 2, "up");
+    assert_says(test_plush("inspect", "absent.usd"), 1, "plush: error: cannot read absent.usd");
+    test_write("cut.usda", "#usda 1.0\ndef Mesh \"a\" {");
+    assert_says(test_plush("inspect", "cut.usda"), 1, "plush: error: ");
+}
+
+static bool reports_ok(const char *text) { return json_is_true(json_object_get(parse(text), "ok")); }
+
+static void reports_come_from_every_command_that_cooks_or_checks_and_go_anywhere(void **state)
+{
+    (void)state;
+    publish(3);
+    assert_true(reports_ok(test_plush("run", "shot.yaml", "--report", "-").output));
+    assert_true(reports_ok(test_plush("run", "shot.yaml", "--dry-run", "--report", "-").output));
+    assert_true(reports_ok(test_plush("why", "shot.yaml", "--report", "-").output));
+    assert_true(reports_ok(test_plush("inspect", "shot.yaml", "up", "--report", "-").output));
+    assert_true(reports_ok(test_plush("check", "shot.yaml", "--report", "-").output));
+    assert_says(test_plush("check", "shot.yaml", "absent.yaml", "--report", "r.json"), 2, "absent.yaml");
+    assert_false(reports_ok(test_read("r.json", NULL)));
+
+    assert_int_equal(mkfifo(test_path("pipe"), 0600), 0);
+    int pipe = open(test_path("pipe"), O_RDONLY | O_NONBLOCK);
+    assert_int_equal(test_plush("run", "shot.yaml", "--report", "pipe").status, 0);
+    char text[4096] = {0};
+    assert_true(read(pipe, text, sizeof text - 1) > 0);
+    close(pipe);
+    assert_true(reports_ok(text));
 }
 
 int main(void)
@@ -120,6 +149,7 @@ int main(void)
         TEST(a_run_reports_traces_and_tabulates),
         TEST(why_names_files_frames_values_and_overrides),
         TEST(inspect_shows_nodes_and_files),
+        TEST(reports_come_from_every_command_that_cooks_or_checks_and_go_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

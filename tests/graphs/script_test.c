@@ -87,6 +87,7 @@ static void failures_set_the_status(void **state)
     expect(run_script("print(pcall(shot.with, shot, {nodes = {a = {type = 'gird'}}}))"), 0, "grid");
     expect(run_script("shot:set {lift = 9}:inspect 'post'"), 1, "too high");
     expect(run_script("shot:inspect 'absent'"), 2, "absent");
+    assert_string_equal(run_script("pcall(shot.inspect, shot:set {lift = 9}, 'post')").output, "");
     expect(run_script("shot:run {outt = 'a'}"), 1, "s.lua:2: unknown option 'outt'");
     expect(run_script("shot:run {frames = {3, 1}}"), 1, "'frames' must be");
     expect(run_script("plush.run_all {5}"), 1, "each job must be a graph");
