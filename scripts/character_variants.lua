@@ -5,7 +5,10 @@
 -- The pictures and meshes go to the folder `variants`, with the values that made them. A sheet shows them all.
 -- A key that is not one of OPTIONS is set on the graph, as --set would.
 
+local arguments = require "arguments"
 local plush = require "plush"
+
+local refuse = arguments.refuse
 
 ---@type table<string, string>
 local OPTIONS = {
@@ -17,12 +20,6 @@ local OPTIONS = {
   mesh = "glb", -- The extension of the meshes, or "" for none.
 }
 
----@param message string
-local function refuse(message)
-  io.stderr:write("character_variants: ", message, "\n")
-  os.exit(2)
-end
-
 ---@param key string
 ---@param least integer
 ---@return integer
@@ -32,20 +29,6 @@ local function whole(key, least)
     refuse(("%s must be a whole number from %d, not '%s'"):format(key, least, OPTIONS[key]))
   end
   return number --[[@as integer]]
-end
-
----@return plush.Graph
-local function load_character()
-  local settings = {}
-  for i = 2, #arg do
-    local key, value = arg[i]:match "^([^=]+)=(.*)$"
-    if not key then
-      refuse(("expected KEY=VALUE, not '%s'"):format(arg[i]))
-    end
-    (OPTIONS[key] and OPTIONS or settings)[key] = value
-  end
-  local graph = plush.load(arg[1] or refuse "name a graph: character_variants.lua GRAPH [KEY=VALUE...]", {set = settings})
-  return graph:with {frames = {graph.first, graph.first}}
 end
 
 ---@param graph plush.Graph
@@ -92,7 +75,8 @@ local function save(path, text)
   assert(file:write(text, "\n"))
 end
 
-local character = load_character()
+local loaded = arguments.load(OPTIONS)
+local character = loaded:with {frames = {loaded.first, loaded.first}}
 local count, seed, size = whole("count", 1), whole("seed", 0), whole("size", 16)
 local spread = tonumber(OPTIONS.spread) or refuse(("spread: '%s' is not a number"):format(OPTIONS.spread))
 local widgets = widgets_of(character)

@@ -4,7 +4,10 @@
 --
 -- A key that is not one of OPTIONS is set on the graph, as --set would: shot=walk.usdc.
 
+local arguments = require "arguments"
 local plush = require "plush"
+
+local refuse = arguments.refuse
 
 ---@type table<string, string>
 local OPTIONS = {
@@ -25,12 +28,6 @@ local CAPTION_PIXELS = 16
 ---@field billow number The mean distance from the cloth in still air, in metres.
 ---@field jitter number The mean change in that offset's motion from one frame to the next, in metres.
 ---@field score number In centimetres. Zero is perfect: the billow asked for, and no jitter.
-
----@param message string
-local function refuse(message)
-  io.stderr:write("wind_wedge: ", message, "\n")
-  os.exit(2)
-end
 
 ---@param text string
 ---@return string[]
@@ -54,19 +51,6 @@ local function numbers_of(key, count)
     refuse(("%s takes %s number(s), not %d"):format(key, count or "one or more", #numbers))
   end
   return numbers
-end
-
----@return plush.Graph
-local function load_shot()
-  local settings = {}
-  for i = 2, #arg do
-    local key, value = arg[i]:match "^([^=]+)=(.*)$"
-    if not key then
-      refuse(("expected KEY=VALUE, not '%s'"):format(arg[i]))
-    end
-    (OPTIONS[key] and OPTIONS or settings)[key] = value
-  end
-  return plush.load(arg[1] or refuse "name a graph: wind_wedge.lua GRAPH [KEY=VALUE...]", {set = settings})
 end
 
 -- The mean length, over all points, of a weighted sum of the variant's offsets from still air on several frames.
@@ -139,7 +123,7 @@ local function draw_sheet(shot, ranked, width, height)
   return shot:with {frames = {shot.first, shot.first}, nodes = nodes}:run {nodes = "wedge_sheet", frames = shot.first}
 end
 
-local shot = load_shot()
+local shot = arguments.load(OPTIONS)
 local shown, size = spread_frames(shot, numbers_of("pictures", 1)[1]), numbers_of("size", 1)[1]
 local target = numbers_of("billow", 1)[1]
 local x, y, z = table.unpack(numbers_of("direction", 3))

@@ -21,30 +21,31 @@ nodes:
       local eye, brow, lip = oval(0.33, 0.17, 0.15, 0.11), oval(0.34, 0.39, 0.2, 0.035), oval(0, -0.45, 0.33, 0.075)
       P = vec(0.085 * at.x * (1 + ear), 0.1 * at.y + 0.2, 0.085 * (at.z + nose + 0.02 * (eye + brow + lip)))
       Cd = mix(vec(0.8, 0.5, 0.36), vec(0.9), eye)
-      Cd = mix(Cd, vec(0.07, 0.03, 0.015), max(brow, oval(0.32, 0.17, 0.06, 0.07), smoothstep(0.6, 0.64, at.y - 0.6 * min(at.z - 0.4, 0))))
+      local pupil, hair = oval(0.32, 0.17, 0.06, 0.07), smoothstep(0.6, 0.64, at.y - 0.6 * min(at.z - 0.4, 0))
+      Cd = mix(Cd, vec(0.07, 0.03, 0.015), max(brow, pupil, hair))
       Cd = mix(mix(Cd, vec(0.6, 0.13, 0.12), lip), vec(0.06, 0, 0), oval(0, -0.45, 0.28, 0.022))
       left_half = smoothstep(-0.15, 0.15, at.x)
-      lips, brows, cheeks = oval(0, -0.45, 0.4, 0.16) > 0.5, oval(0.34, 0.39, 0.25, 0.12) > 0.5, oval(0.6, -0.15, 0.2, 0.2) > 0.5
-      eyes, snout = oval(0.33, 0.17, 0.17, 0.1) > 0.5, nose > 0.06
+      lips, brows = oval(0, -0.45, 0.4, 0.16) > 0.5, oval(0.34, 0.39, 0.25, 0.12) > 0.5
+      eyes, cheeks, snout = oval(0.33, 0.17, 0.17, 0.1) > 0.5, oval(0.6, -0.15, 0.2, 0.2) > 0.5, nose > 0.06
 
   # Each target is the head, with the points round one place on each side pushed outwards, up and forwards.
-  smile:
+  smile: &pushed
     type: wrangle
     in: head
-    with: {place: [0.33, -0.45], reach: [0.2, 0.24], push: [0.008, 0.016, 0]}
-    code: &push |
+    with: {spot: [0.33, -0.45], reach: [0.2, 0.24], push: [0.008, 0.016, 0]}
+    code: |
       local function near(x)
-        return exp(-((at.x - x) / reach.x) ^ 2 - ((at.y - place.y) / reach.y) ^ 2) * smoothstep(0, 0.3, at.z)
+        return exp(-((at.x - x) / reach.x) ^ 2 - ((at.y - spot.y) / reach.y) ^ 2) * smoothstep(0, 0.3, at.z)
       end
-      P = P + (push * near(place.x) + vec(-push.x, push.y, push.z) * near(-place.x)) * (place.x == 0 and 0.5 or 1)
-  frown: {type: wrangle, in: head, code: *push, with: {place: [0.33, -0.45], reach: [0.2, 0.24], push: [0, -0.012, 0]}}
-  raise: {type: wrangle, in: head, code: *push, with: {place: [0.34, 0.42], reach: [0.3, 0.18], push: [0, 0.012, -0.004]}}
-  scowl: {type: wrangle, in: head, code: *push, with: {place: [0.17, 0.38], reach: [0.2, 0.2], push: [-0.002, -0.011, 0.006]}}
-  puff: {type: wrangle, in: head, code: *push, with: {place: [0.7, -0.3], reach: [0.3, 0.3], push: [0.012, 0, 0.012]}}
-  hollow: {type: wrangle, in: head, code: *push, with: {place: [0.7, -0.3], reach: [0.3, 0.3], push: [-0.012, 0, -0.01]}}
-  long: {type: wrangle, in: head, code: *push, with: {place: [0, -0.1], reach: [0.13, 0.14], push: [0, -0.003, 0.04]}}
-  snub: {type: wrangle, in: head, code: *push, with: {place: [0, -0.1], reach: [0.2, 0.2], push: [0, 0.012, -0.004]}}
-  broad: {type: wrangle, in: head, code: *push, with: {place: [0.12, -0.15], reach: [0.12, 0.14], push: [0.008, 0, 0.014]}}
+      P = P + (push * near(spot.x) + vec(-push.x, push.y, push.z) * near(-spot.x)) * (spot.x == 0 and 0.5 or 1)
+  frown: {<<: *pushed, with: {spot: [0.33, -0.45], reach: [0.2, 0.24], push: [0, -0.012, 0]}}
+  raise: {<<: *pushed, with: {spot: [0.34, 0.42], reach: [0.3, 0.18], push: [0, 0.012, -0.004]}}
+  scowl: {<<: *pushed, with: {spot: [0.17, 0.38], reach: [0.2, 0.2], push: [-0.002, -0.011, 0.006]}}
+  puff: {<<: *pushed, with: {spot: [0.7, -0.3], reach: [0.3, 0.3], push: [0.012, 0, 0.012]}}
+  hollow: {<<: *pushed, with: {spot: [0.7, -0.3], reach: [0.3, 0.3], push: [-0.012, 0, -0.01]}}
+  long: {<<: *pushed, with: {spot: [0, -0.1], reach: [0.13, 0.14], push: [0, -0.003, 0.04]}}
+  snub: {<<: *pushed, with: {spot: [0, -0.1], reach: [0.2, 0.2], push: [0, 0.012, -0.004]}}
+  broad: {<<: *pushed, with: {spot: [0.12, -0.15], reach: [0.12, 0.14], push: [0.008, 0, 0.014]}}
   open:
     type: wrangle
     in: head
