@@ -3,6 +3,7 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g1
+CXXFLAGS ?= -O2
 LIBRARIES := yaml-0.1 lua5.4 libpcre2-8 libxxhash liblz4 jansson stb
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla -Wno-missing-field-initializers
@@ -10,6 +11,8 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla -Wno-missing-field-initializers
 LANGUAGE := -std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread
 INCLUDES := -Iinclude -Isrc -I. $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
+CXX_FLAGS := -std=c++17 -ffp-contract=off -fvisibility=hidden -Iinclude -Isrc \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags bullet))
 LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm -pthread
 
 ifeq ($(shell uname -m),x86_64)
@@ -29,7 +32,8 @@ TEMPLATES := $(call find,graphs/templates,*.yaml)
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TESTS := $(patsubst %.c,$(BUILD)/%,$(call find,tests,*_test.c))
 BENCHES := $(patsubst %.c,$(BUILD)/%,$(call find,tests/bench,*.c))
-LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o
+BULLET := src/sim/rigid/bullet
+LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o $(BUILD)/bullet_module.o
 
 .PHONY: all demo test tests referee lint sanitize fuzz fuzzers bench docs format clean FORCE
 .SECONDARY:
@@ -47,13 +51,22 @@ $(BUILD)/libplush.a: $(LIB_OBJECTS)
 update = mkdir -p $(@D) && $(1) >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/flags: FORCE
-	@$(call update,{ echo '$(COMPILE)'; $(CC) --version; pkg-config --modversion $(LIBRARIES); })
+	@$(call update,{ echo '$(COMPILE)'; $(CC) --version; pkg-config --modversion $(LIBRARIES) bullet; })
 
 $(BUILD)/catalog.c: $(BUILD)/flags FORCE
-	@$(call update,scripts/catalog.sh $(BUILD)/flags $(LIB_SOURCES) $(HEADERS) $(TEMPLATES))
+	@$(call update,scripts/catalog.sh $(BUILD)/flags $(LIB_SOURCES) $(BULLET).cpp $(HEADERS) $(TEMPLATES))
 
 $(BUILD)/catalog.o: $(BUILD)/catalog.c
 	$(COMPILE) -c $< -o $@
+
+# The one C++ file is a shared object inside the program, which loads it, and so Bullet, only to simulate rigid bodies.
+$(BUILD)/bullet.so: $(BULLET).cpp $(BULLET).h $(BUILD)/flags
+	@echo "  CXX $<" && $(CXX) $(CXX_FLAGS) $(WARNINGS) $(CXXFLAGS) -shared -fPIC -o $@ $< \
+		-Wl,--as-needed $(shell pkg-config --silence-errors --libs bullet)
+
+# A compiler cache would not see that the embedded file has changed.
+$(BUILD)/bullet_module.o: $(BULLET)_module.S $(BUILD)/bullet.so
+	@CCACHE_DISABLE=1 $(CC) -DMODULE='"$(BUILD)/bullet.so"' -c $< -o $@
 
 define object_rule
 $$(BUILD)/obj/%$(1).o: %.c $$(BUILD)/flags
@@ -99,10 +112,10 @@ docs: $(BUILD)/plush
 	$(BUILD)/plush nodes --markdown >docs/nodes.md
 
 lint:
-	@scripts/lint.sh $(LANGUAGE) $(INCLUDES)
+	@CXX_FLAGS='$(CXX_FLAGS)' scripts/lint.sh $(LANGUAGE) $(INCLUDES)
 
 format:
-	@clang-format -i $(call find,include src engine nodes tests,*.[ch])
+	@clang-format -i $(call find,include src engine nodes tests,*.[ch]) $(BULLET).cpp
 
 clean:
 	rm -rf $(BUILD)

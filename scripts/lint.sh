@@ -22,12 +22,15 @@ flags=$(mktemp)
 trap 'rm -f "$flags"' EXIT
 printf '%s\n' "$@" >"$flags"
 
-each '\.[ch]$' 100 clang-format --dry-run -Werror
+each '\.([ch]|cpp)$' 100 clang-format --dry-run -Werror
 each '\.lua$' 100 luacheck --quiet
 each '\.sh$|^\.ci/run$' 100 shellcheck
 # shellcheck disable=SC2016 # The inner shell expands them.
 each '\.c$' 8 bash -c 'set -o pipefail; mapfile -t flags <"$0"
     clang-tidy --quiet "$@" -- "${flags[@]}" 2>&1 | { grep -v "warnings\? generated" || true; }' "$flags"
+# shellcheck disable=SC2016
+each '\.cpp$' 1 bash -c 'set -o pipefail; read -ra flags <<<"$CXX_FLAGS"
+    clang-tidy --quiet "$0" -- "${flags[@]}" 2>&1 | { grep -v "warnings\? generated" || true; }'
 
 algorithms='sim|anim|formats|render'
 forbid src/base "value|geo|lua|$algorithms|engine|nodes|cli"

@@ -6,12 +6,12 @@ packages=() referee=false bench=false
 for group in "${@:-build}"; do
     case $group in
     build) packages+=(gcc make libc6-dev pkg-config libyaml-dev liblua5.4-dev libpcre2-dev libstb-dev libxxhash-dev
-        liblz4-dev libjansson-dev libembree-dev libassimp-dev) ;;
+        liblz4-dev libjansson-dev libembree-dev g++ libbullet-dev libassimp-dev) ;;
     test) packages+=(libcmocka-dev python3) ;;
     lint) packages+=(git clang-format clang-tidy lua-check shellcheck) ;;
     fuzz) packages+=(clang libclang-rt-dev python3) ;;
     referee) referee=true ;;
-    bench) packages+=(blender python3-numpy ninja-build g++ libopenvdb-dev libboost-dev libtbb-dev) && bench=true ;;
+    bench) packages+=(blender python3-numpy ninja-build voro++-dev libopenvdb-dev libboost-dev libtbb-dev) && bench=true ;;
     *) echo "setup: there is no group '$group'; the groups are build, test, lint, referee, fuzz and bench" >&2 && exit 2 ;;
     esac
 done
