@@ -1,10 +1,7 @@
 // A box of six quads.
 
+#include "geo/box_mesh.h"
 #include "plush/node.h"
-
-#include <string.h>
-
-enum { POINTS = 8, FACES = 6, SIDES = 4 };
 
 struct PlushParams {
     PlushVec3 size;
@@ -13,18 +10,8 @@ struct PlushParams {
 
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
-    // The bits of a point's number say which side it is on: X, Y, then Z.
-    static const int32_t corners[FACES][SIDES] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
-                                                  {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
     PlushArena *arena = plush_scratch(cook);
-    PlushPart box = {.name = params->name, .kind = PLUSH_MESH};
-    PlushVec3 *points = plush_part_new_points(arena, &box, POINTS), size = params->size;
-    for (int i = 0; i < POINTS; i++)
-        points[i] = (PlushVec3){size.x / (i & 1 ? 2 : -2), size.y / (i & 2 ? 2 : -2), size.z / (i & 4 ? 2 : -2)};
-    int32_t *starts = plush_part_new_starts(arena, &box, FACES);
-    for (int face = 1; face <= FACES; face++)
-        starts[face] = face * SIDES;
-    memcpy(plush_part_new_corners(arena, &box, FACES * SIDES), corners, sizeof corners);
+    PlushPart box = box_mesh(arena, (Box){vec3_scale(params->size, -0.5F), vec3_scale(params->size, 0.5F)}, params->name);
     plush_value_add(arena, plush_output(cook, "out"), &box);
     return true;
 }

@@ -199,7 +199,10 @@ static void start_track(Pass *pass, UsdTrack *track, const PlushPart *part, cons
     }
     Vec3d anchor = transform_point(to_space, part->origin);
     bool far = vec3d_length(anchor) * (writer->stage ? writer->stage->metres : 1) > FAR;
-    if (far && !track->original && !usd_draft_prim(writer->root, track->path)->children.count)
+    if (track->original || usd_draft_prim(writer->root, track->path)->children.count)
+        return;
+    track->rigid = usd_rigid_create(writer->arena, pass->io->arena, part, to_space);
+    if (far && !track->rigid)
         track->anchor = (Vec3d){round(anchor.x), round(anchor.y), round(anchor.z)};
 }
 
@@ -256,7 +259,9 @@ static void add_part(Pass *pass, UsdTrack *track, const PlushPart *part)
     UsdShape shape = track->known ? usd_shape_read(&pass->moment, track->original, track->known) : (UsdShape){0};
     UsdOriginal original = {&pass->moment, track->original, track->known ? &shape : NULL};
     Box bounds;
-    UsdProperties properties = usd_encode(pass->io->arena, part, &to_prim, original, &bounds);
+    UsdProperties properties = track->rigid ? usd_rigid_encode(pass->io->arena, track->rigid, part, &to_prim, &bounds) : usd_encode(pass->io->arena, part, &to_prim, original, &bounds);
+    if (track->rigid)
+        bounds = box_moved(bounds, &track->rigid->place);
     for (size_t i = 0; i < properties.count; i++)
         record(pass, track, &properties.items[i]);
     widen_roots(pass, track, &to_prim, bounds);

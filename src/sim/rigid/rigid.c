@@ -47,7 +47,7 @@ void rigid_break(const RigidModel *model, RigidState *state, size_t bond)
 
 static bool is_asleep(const Body *body) { return body && !body->is_anchored && !body_is_awake(body); }
 
-static void wake_touched(World *world)
+static void wake_touched(World *world, float waking_speed)
 {
     const ContactList *contacts = &world->state->contacts;
     for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count; contact++) {
@@ -57,7 +57,7 @@ static void wake_touched(World *world)
         Vec3 place = contact_place(world, contact, 0);
         const Body *mover = is_asleep(a) ? b : a;
         BulletBody motion = side_motion(world, is_asleep(a) ? contact->b : contact->a, place);
-        if (vec3_length(motion_at(&motion, place)) > (mover ? WAKING * world->frame->sleep_speed : 0))
+        if (vec3_length(motion_at(&motion, place)) > (mover ? waking_speed : 0))
             (is_asleep(a) ? a : b)->still = 0;
     }
 }
@@ -138,14 +138,16 @@ static void substep(World *world, float share)
     collider_place(world, share);
     bodies_accelerate(world);
     contacts_renew(world);
-    bodies_publish(world);
     if (impacts_break(world)) {
+bodies_publish(world);
         bodies_gather(world);
         contacts_renew(world);
     }
-    wake_touched(world);
+    // Until contacts are solved, even a body at rest has the speed that gravity has just given it.
+    float waking_speed = WAKING * world->frame->sleep_speed;
+    wake_touched(world, waking_speed + vec3_length(world->frame->gravity) * world->seconds);
     solve_contacts(world);
-    wake_touched(world);
+    wake_touched(world, waking_speed);
     bodies_move(world);
 }
 
