@@ -12,7 +12,7 @@ nodes:
 
   sabre:
     type: wrangle
-    doc: It lies along Z, with its edge towards -X.
+    doc: It lies along Z, with its edge towards -X and its hilt towards the camera.
     code: |
       local function loft(name, color, rings, section)
         into(name, {Cd = color})
@@ -42,32 +42,45 @@ nodes:
         end)
       end
 
-      loft("/sabre/blade", vec(0.62, 0.66, 0.72), 32, function(u)
+      loft("/sabre/blade", vec(0.4, 0.44, 0.5), 32, function(u)
         local taper = sqrt(1.001 - smoothstep(0.7, 1.3, u) * 2)
         local width, half = (0.15 + 0.08 * u) * taper, 0.012 * taper
-        local spine = vec(0.075 + 0.3 * u * u * u, 0, 2 * u - 0.9)
-        return {spine + {0, half, 0}, spine + {-0.6 * width, half, 0}, spine + {-width, 0, 0},
-                spine + {-0.6 * width, -half, 0}, spine + {0, -half, 0}}
+        local spine = vec(0.075 + 0.3 * u * u * u, 0, 0.7 - 2 * u)
+        return {spine + {0, -half, 0}, spine + {-0.6 * width, -half, 0}, spine + {-width, 0, 0},
+                spine + {-0.6 * width, half, 0}, spine + {0, half, 0}}
       end)
       local brass = vec(0.7, 0.45, 0.1)
-      rod("/sabre/guard", brass, -0.94, -0.9, function(u) return vec(0.17, 0.08, 0) * (0.85 + 0.15 * sin(pi * u)) end)
-      rod("/sabre/grip", vec(0.08, 0.03, 0.02), -1.36, -0.94, function(u) return vec(0.04 + 0.004 * sin(12 * pi * u)) end)
-      rod("/sabre/pommel", brass, -1.45, -1.35, function(u) return vec(0.005 + 0.11 * sqrt(u * (1 - u))) end)
+      rod("/sabre/guard", brass, 0.7, 0.74, function(u) return vec(0.17, 0.08, 0) * (0.85 + 0.15 * sin(pi * u)) end)
+      rod("/sabre/grip", vec(0.08, 0.03, 0.02), 0.74, 1.16, function(u) return vec(0.04 + 0.004 * sin(12 * pi * u)) end)
+      rod("/sabre/pommel", brass, 1.15, 1.25, function(u) return vec(0.005 + 0.11 * sqrt(u * (1 - u))) end)
   swing:
     type: transform
     in: sabre
-    translate: {keys: {1: [2.15, 1.5, 0], 7: [2.3, 1.55, 0], 10: [1.9, 1.42, 0], 23: [-1.7, 0.5, 0], 30: [-2.4, 0.36, 0]}, interp: smooth}
-    rotate: {keys: {1: [0, 20, 14], 7: [0, 30, 14], 30: [0, -25, 14]}, interp: smooth}
+    translate:
+      keys:
+        1: [1.75, 1.55, 0.5]
+        7: [1.9, 1.6, 0.5]
+        10: [1.5, 1.4, 0.5]
+        23: [-1.85, 0.4, 0.5]
+        30: [-2.5, 0.45, 0.5]
+      interp: smooth
+    rotate: {keys: {1: [8, -25, 16], 7: [8, -35, 16], 30: [8, -20, 16]}, interp: smooth}
 
   fx:
     type: destruction
     in: wall.bricks
     coat: coat
     blade: swing
-    direction: [0, 0.25, 0.6]
+    pieces: 800
+    reach: 0.17
+    direction: [0, 0.25, 0.4]
+    bond: 400
+    strength: 8000
+    break_threshold: 0.007
+    debris: 16
 
-  save: {type: write, in: scene, file: wall.usdc}
   scene: {type: merge, in: [fx, fx.debris, swing]}
+  save: {type: write, in: scene, file: wall.usdc}
   still:
     type: render
     in: scene
@@ -76,33 +89,43 @@ nodes:
     width: 1280
     height: 720
     samples: $samples
+    target: [-0.05, 0.68, 0.3]
+    angle: [24, 14]
+    zoom: 1.0
     focus: /wall/**
-    target: [-0.1, 0.7, 0.3]
-    angle: [-22, 9]
-    zoom: 1.15
-    light: [65, 38]
+    light: [-55, 36]
+    softness: 4
+    sky_color: [0.16, 0.25, 0.42]
+    horizon_color: [0.5, 0.54, 0.6]
+    ground_color: [0.36, 0.33, 0.29]
     gloss: 0.05
     sheen: 0
-    per_part: {steel: {parts: /sabre/**, gloss: 0.9}}
+    per_part: {steel: {parts: /sabre/**, gloss: 0.8}}
   sheet:
     type: contact_sheet
     in: scene
     file: wall_sheet.png
-    frames: [8, 13, 17, 21, 25, 30, 36, 46, 72]
+    frames: [8, 15, 19, 23, 29, 36, 43, 50, 72]
     columns: 3
     width: 560
     height: 315
     samples: $(math.ceil(samples / 2))
+    target: [-0.15, 0.5, 0.4]
+    angle: [20, 15]
+    zoom: 0.8
     focus: /wall/**
-    target: [-0.1, 0.6, 0.3]
-    angle: [-22, 12]
-    zoom: 0.9
-    light: [65, 38]
+    light: [-55, 36]
+    softness: 4
+    sky_color: [0.16, 0.25, 0.42]
+    horizon_color: [0.5, 0.54, 0.6]
+    ground_color: [0.36, 0.33, 0.29]
     gloss: 0.05
     sheen: 0
-    per_part: {steel: {parts: /sabre/**, gloss: 0.9}}
+    per_part: {steel: {parts: /sabre/**, gloss: 0.8}}
 
 overrides:
+  fx/solve:
+    set: {wind: [0, 0, 4]} # Tips the top of the wall towards the camera.
   fx/broken_up:
     nodes:
       weathered:
@@ -126,12 +149,12 @@ overrides:
         over: face
         code: |
           if part:find("stucco") then
-            Cd = inside and vec(0.7, 0.67, 0.6) or vec(0.78, 0.62, 0.36)
+            Cd = inside and vec(0.7, 0.67, 0.6) or vec(0.74, 0.6, 0.38)
           elseif part:find("mortar") then
             Cd = vec(0.5, 0.47, 0.42)
           else
             local fired = mix(vec(0.24, 0.06, 0.04), vec(0.5, 0.15, 0.06), rand(row, column))
             Cd = inside and mix(fired, vec(0.7, 0.24, 0.09), 0.7) or fired
           end
-      crisp: {type: normals, in: painted, cusp: 1}
+      crisp: {type: normals, in: painted, over: corner, cusp: 1}
     output: crisp

@@ -102,7 +102,7 @@ nodes:
     open: true
   post: {type: slot, in: solve, constraints: solve.constraints, doc: 'A point for each piece: fixes that need no new simulation.'}
   dressed: {type: slot, in: broken_up, doc: 'The pieces at rest, for colour and detail that the simulation never sees.'}
-  move: {type: transform_pieces, in: dressed, points: post, open: true}
+  move: {type: transform_pieces, in: dressed, points: post, keep_others: false, open: true}
 
   source: {type: debris_source, in: dressed, points: post, spacing: $(reach / 6), seed: $seed, open: true}
   obstacles: {type: merge, in: [move, input.collider]}

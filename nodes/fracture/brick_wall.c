@@ -21,7 +21,8 @@ static void lay(PlushCook *cook, const PlushParams *params, int row, int column,
     PlushValue *out = plush_output(cook, "out");
     double bottom = row * ((double)params->size.y + params->gap.y), depth = params->size.z / 2;
     double proud = params->unevenness * (2 * random_unit((uint64_t)params->seed, out->part_count) - 1);
-    Box box = {vec3_from((Vec3d){from, bottom, proud - depth}), vec3_from((Vec3d){to, bottom + params->size.y, proud + depth})};
+    Box box = {vec3_from((Vec3d){from, bottom, proud - depth}),
+               vec3_from((Vec3d){to, bottom + params->size.y, proud + depth})};
     PlushPart brick = box_mesh(arena, box, plush_format(arena, "%s/brick_%d_%d", params->name, row, column));
     *(int32_t *)plush_part_new_attribute(arena, &brick, "row", PLUSH_ON_PART, PLUSH_TYPE_INT) = row;
     *(int32_t *)plush_part_new_attribute(arena, &brick, "column", PLUSH_ON_PART, PLUSH_TYPE_INT) = column;
@@ -31,7 +32,8 @@ static void lay(PlushCook *cook, const PlushParams *params, int row, int column,
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
     if ((double)params->rows * params->columns > MOST_BRICKS)
-        return plush_fail(cook, "%d rows of %d bricks are too many: the limit is %d", params->rows, params->columns, MOST_BRICKS);
+        return plush_fail(cook, "%d rows of %d bricks are too many: the limit is %d", params->rows, params->columns,
+                          MOST_BRICKS);
     double pitch = (double)params->size.x + params->gap.x, end = (params->columns * pitch - params->gap.x) / 2;
     for (int row = 0; row < params->rows; row++)
         for (int i = 0, column = 0; i <= params->columns; i++) {

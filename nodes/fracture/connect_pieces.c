@@ -116,7 +116,8 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         starts[i + 1] = (int32_t)(2 * i + 2);
         inner[i] = string_equal(a->source, b->source);
         areas[i] = maxf(joint->areas[0], joint->areas[1]);
-        strengths[i] = strength_of(a, b, inner[i], random_unit((uint64_t)params->seed, pair_key(joint->ends[0], joint->ends[1])));
+        strengths[i] =
+            strength_of(a, b, inner[i], random_unit((uint64_t)params->seed, pair_key(joint->ends[0], joint->ends[1])));
         for (size_t k = 0; k < 2; k++) {
             points[2 * i + k] = pieces[joint->ends[k]].centre;
             clusters[2 * i + k] = pieces[joint->ends[k]].cluster;

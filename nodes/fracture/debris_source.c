@@ -41,7 +41,8 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     TriMesh mesh = trimesh_of_value(arena, pieces, value_origin(pieces));
     double tries = trimesh_area(&mesh) / params->spacing / params->spacing;
     if (tries > MOST_TRIES) {
-        plush_fail(cook, "a `spacing` of %g m would make %.0f points: the limit is %.0f", params->spacing, tries, MOST_TRIES);
+        plush_fail(cook, "a `spacing` of %g m would make %.0f points: the limit is %.0f", params->spacing, tries,
+                   MOST_TRIES);
         return NULL;
     }
     Seams *seams = PLUSH_NEW(arena, Seams, 1);
@@ -55,7 +56,8 @@ static Vec3 carried(const Motions *motions, int32_t piece, Vec3 place)
 {
     int32_t point = motions->of_part[piece];
     return point < 0 ? place
-                     : vec3_add(motions->centres[point], quat_apply(motions->turns[point], vec3_sub(place, motions->rest[point])));
+                     : vec3_add(motions->centres[point],
+                                quat_apply(motions->turns[point], vec3_sub(place, motions->rest[point])));
 }
 
 static PlushPart living_points(PlushArena *arena, const Seams *seams, const Motions *motions, Vec3 shift,
@@ -106,7 +108,10 @@ static bool advance(PlushCook *cook, const PlushParams *params, const float *bef
         if (before && before[i] >= 0)
             ages[i] = before[i] < params->lifetime ? before[i] + seconds : before[i];
         else
-            ages[i] = vec3_distance(carried(&motions, touch->piece, place), carried(&motions, touch->other, place)) > params->distance ? 0 : UNRELEASED;
+            ages[i] = vec3_distance(carried(&motions, touch->piece, place), carried(&motions, touch->other, place)) >
+                              params->distance
+                          ? 0
+                          : UNRELEASED;
     }
     PlushPart living = living_points(arena, seams, &motions, shift, ages, params->lifetime);
     plush_value_add(arena, plush_output(cook, "out"), &living);

@@ -16,7 +16,8 @@ static Vec3 force_at(const PlushParams *params, Vec3 place, Vec3 outwards, Vec3 
     Vec3 swirl = noise_vector((Noise){params->seed, 2, 0.5F}, vec3_scale(place, 1 / params->turbulence_size));
     Vec3 push = vec3_add_scaled(params->direction, vec3_unit(outwards), params->outward);
     push = vec3_add_scaled(vec3_add_scaled(push, vec3_unit(velocity), params->follow), swirl, params->turbulence);
-    return vec3_scale(push, params->strength * (float)plush_ramp_at(&params->ramp, reach > 0 ? vec3_length(outwards) / reach : 0, 0));
+    return vec3_scale(push, params->strength *
+                                (float)plush_ramp_at(&params->ramp, reach > 0 ? vec3_length(outwards) / reach : 0, 0));
 }
 
 static bool cook(PlushCook *cook, const PlushParams *params)
@@ -39,7 +40,8 @@ static bool cook(PlushCook *cook, const PlushParams *params)
             return plush_fail(cook, "`follow` needs `v`, which %s lacks: add a velocity node", part.name);
         Vec3 *forces = plush_part_new_attribute(arena, &part, "force", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
         for (size_t i = 0; i < part.point_count; i++, places++)
-            forces[i] = force_at(params, *places, vec3_sub(*places, middle), velocities ? velocities[i] : (Vec3){0}, reach);
+            forces[i] =
+                force_at(params, *places, vec3_sub(*places, middle), velocities ? velocities[i] : (Vec3){0}, reach);
         plush_value_add(arena, plush_output(cook, "out"), &part);
     }
     return true;

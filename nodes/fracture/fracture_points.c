@@ -75,20 +75,24 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     if (!mesh.triangle_count || !count)
         return true;
     if (count + chips > MOST_POINTS)
-        return plush_fail(cook, "`count` and the clusters come to %zu points: the limit is %d", count + chips, MOST_POINTS);
+        return plush_fail(cook, "`count` and the clusters come to %zu points: the limit is %d", count + chips,
+                          MOST_POINTS);
     const Bvh *bvh = bvh_of_triangles(arena, &mesh);
     PlushPart part = {"/fracture_points", PLUSH_POINTS, mesh.origin};
-    Sowing job = {params, winding_build(arena, bvh), NULL, bvh_bounds(bvh), plush_part_new_points(arena, &part, count + chips)};
+    Sowing job = {params, winding_build(arena, bvh), NULL, bvh_bounds(bvh),
+                  plush_part_new_points(arena, &part, count + chips)};
     if (value_point_count(impact))
         job.impact = bvh_of_points(arena, value_points_about(arena, impact, mesh.origin), value_point_count(impact));
     if (!has_room(&job))
         return plush_fail(cook, "there is too little room for %zu points: %s", count,
-                          job.impact ? "`impact` must come within `radius` of a closed mesh, unless `far_density` is raised"
-                                     : "the mesh encloses next to nothing");
+                          job.impact
+                              ? "`impact` must come within `radius` of a closed mesh, unless `far_density` is raised"
+                              : "the mesh encloses next to nothing");
     plush_parallel(count, GRAIN, sow, &job);
     for (size_t i = 0; i < chips; i++) {
         Vec3 shares = random_shares(random_bits(~(uint64_t)params->seed, i));
-        job.points[count + i] = vec3_add_scaled(job.points[i / each], vec3_sub(shares, (Vec3){0.5F, 0.5F, 0.5F}), 2 * params->jitter);
+        job.points[count + i] =
+            vec3_add_scaled(job.points[i / each], vec3_sub(shares, (Vec3){0.5F, 0.5F, 0.5F}), 2 * params->jitter);
     }
     plush_value_add(arena, plush_output(cook, "out"), &part);
     return true;

@@ -53,7 +53,8 @@ static PlushPart give_birth(PlushArena *arena, const PlushParams *params, const 
         uint64_t own = random_bits((uint64_t)params->seed, (uint64_t)ids[i]);
         Vec3 stray = {2 * random_unit(own, 0) - 1, 2 * random_unit(own, 1) - 1, 2 * random_unit(own, 2) - 1};
         places[i] = vec3_add_scaled(source->points[parents.items[i]], velocities[i], -seconds * random_unit(own, 3));
-        velocities[i] = vec3_add_scaled(vec3_scale(velocities[i], params->inherit), vec3_unit(stray), params->scatter * random_unit(own, 4));
+        velocities[i] = vec3_add_scaled(vec3_scale(velocities[i], params->inherit), vec3_unit(stray),
+                                        params->scatter * random_unit(own, 4));
         widths[i] = lerpf(params->width.x, params->width.y, powf(random_unit(own, 5), 4));
         lives[i] = params->life;
     }
@@ -79,8 +80,9 @@ static PlushPart grow_older(PlushCook *cook, const PlushParams *params, const Pl
         older[i] += seconds;
     TriMesh collider = trimesh_of_value(arena, plush_input(cook, "collider"), part.origin);
     particles_step(arena,
-                   &(ParticleFrame){seconds, params->substeps, params->gravity, params->wind, params->drag, params->bounce,
-                                    params->friction, params->ground, (float)(params->ground_height - part.origin.y), &collider},
+                   &(ParticleFrame){seconds, params->substeps, params->gravity, params->wind, params->drag,
+                                    params->bounce, params->friction, params->ground,
+                                    (float)(params->ground_height - part.origin.y), &collider},
                    &particles);
     return part;
 }
@@ -99,7 +101,8 @@ static bool advance(PlushCook *cook, const PlushParams *params, const PlushPart 
     int32_t born = before ? *(const int32_t *)plush_part_items(before, ".born", PLUSH_ON_PART, PLUSH_TYPE_INT) : 0;
     uint64_t stream = random_bits((uint64_t)params->seed, (uint64_t)llround(plush_frame(cook)));
     PlushPart young = give_birth(arena, params, &source, choose_parents(arena, &source, each, stream), born, seconds);
-    PlushPart all = before ? part_join(arena, (PlushPart[]){grow_older(cook, params, before, seconds), young}, 2) : young;
+    PlushPart all =
+        before ? part_join(arena, (PlushPart[]){grow_older(cook, params, before, seconds), young}, 2) : young;
     *(int32_t *)plush_part_new_attribute(arena, &all, ".born", PLUSH_ON_PART, PLUSH_TYPE_INT) =
         (int32_t)(((size_t)born + young.point_count) & INT32_MAX);
     plush_value_add(arena, plush_output(cook, "out"), &all);

@@ -36,7 +36,8 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     const PlushValue pieces = cutting_meshes(arena, plush_input(cook, "in"));
     Rest *rest = PLUSH_NEW(arena, Rest, 1);
     const Bullet *bullet = bullet_load(plush_error(cook));
-    const int32_t *ends = bullet ? bonds_of_constraints(cook, plush_input(cook, "constraints"), &pieces, &rest->bonds) : NULL;
+    const int32_t *ends =
+        bullet ? bonds_of_constraints(cook, plush_input(cook, "constraints"), &pieces, &rest->bonds) : NULL;
     const Stock *stocks = ends ? stocks_of_value(scratch, &pieces) : NULL;
     for (size_t i = 0; stocks && i < pieces.part_count; i++)
         if (!(trimesh_volume(&stocks[i].closed) > 0)) {
@@ -52,7 +53,8 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     return rest;
 }
 
-static void output(PlushCook *cook, const Rest *rest, const RigidState *state, const PlushPart *pieces, PlushPart *bonds)
+static void output(PlushCook *cook, const Rest *rest, const RigidState *state, const PlushPart *pieces,
+                   PlushPart *bonds)
 {
     PlushArena *arena = plush_scratch(cook);
     PlushPart contacts = contacts_to_part(arena, &rest->model, state, pieces->origin);
@@ -147,7 +149,8 @@ static bool open_and_break(PlushCook *cook, const PlushParams *params, const Rig
     const float *strengths = plush_part_items(bonds, "strength", PLUSH_ON_FACE, PLUSH_TYPE_FLOAT);
     for (size_t i = 0; i < model->bond_count; i++) {
         const int32_t *ends = &model->bond_ends[2 * i];
-        bool overloaded = params->break_by_force && maxf(vec3_length(forces[ends[0]]), vec3_length(forces[ends[1]])) > strengths[i];
+        bool overloaded =
+            params->break_by_force && maxf(vec3_length(forces[ends[0]]), vec3_length(forces[ends[1]])) > strengths[i];
         if (!state->broken[i] && (overloaded || (ruled && ruled[i])))
             rigid_break(model, state, i);
     }
@@ -194,7 +197,8 @@ static bool step(PlushCook *cook, const PlushParams *params)
     Vec3 *forces = PLUSH_NEW(arena, Vec3, pieces.point_count);
     Vec3 *peaks = plush_part_new_attribute(arena, &pieces, "force", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
     RigidState state;
-    if (!forces_feel(cook, &pieces, (ForceOptions){params->force_radius, params->force_falloff, params->substeps}, forces, peaks) ||
+    if (!forces_feel(cook, &pieces, (ForceOptions){params->force_radius, params->force_falloff, params->substeps},
+                     forces, peaks) ||
         !open_and_break(cook, params, &rest->model, &pieces, &bonds, &state))
         return false;
     for (size_t i = 0; params->ignore_mass && i < pieces.point_count; i++)

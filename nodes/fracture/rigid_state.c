@@ -88,11 +88,13 @@ PlushPart contacts_to_part(PlushArena *arena, const RigidModel *model, const Rig
 static const char **point_names(PlushArena *arena, const PlushPart *part)
 {
     const PlushAttribute *names = plush_part_find(part, "name");
-    return names && names->type == PLUSH_TYPE_TEXT && names->domain == PLUSH_ON_POINT ? attribute_texts(arena, names) : NULL;
+    return names && names->type == PLUSH_TYPE_TEXT && names->domain == PLUSH_ON_POINT ? attribute_texts(arena, names)
+                                                                                      : NULL;
 }
 
 // The place of each wanted name among `names`; -1 if it has none.
-static int32_t *find_names(PlushArena *arena, const char **names, size_t count, const char **wanted, size_t wanted_count)
+static int32_t *find_names(PlushArena *arena, const char **names, size_t count, const char **wanted,
+                           size_t wanted_count)
 {
     Map places = {0};
     map_reserve(arena, &places, count);
@@ -118,7 +120,8 @@ const char **part_names(PlushArena *arena, const PlushValue *value)
 static void complete_bonds(PlushArena *arena, PlushPart *bonds, const int32_t *ends)
 {
     const PlushAttribute *given = plush_part_find(bonds, "strength");
-    PlushAttribute strength = given ? attribute_promote(arena, bonds, given, PLUSH_ON_FACE, REDUCE_LEAST) : (PlushAttribute){0};
+    PlushAttribute strength =
+        given ? attribute_promote(arena, bonds, given, PLUSH_ON_FACE, REDUCE_LEAST) : (PlushAttribute){0};
     float *strengths = plush_part_new_attribute(arena, bonds, "strength", PLUSH_ON_FACE, PLUSH_TYPE_FLOAT);
     int32_t *first = plush_part_new_attribute(arena, bonds, "piece_a", PLUSH_ON_FACE, PLUSH_TYPE_INT);
     int32_t *second = plush_part_new_attribute(arena, bonds, "piece_b", PLUSH_ON_FACE, PLUSH_TYPE_INT);
@@ -160,9 +163,7 @@ bool motions_of_points(PlushCook *cook, const PlushValue *points, const PlushVal
     PlushArena *arena = plush_scratch(cook);
     PlushPart all = points->part_count ? part_join(arena, points->parts, points->part_count) : (PlushPart){0};
     const char **names = point_names(arena, &all);
-    *motions = (Motions){all.origin,
-                         plush_part_items(&all, "rest", PLUSH_ON_POINT, PLUSH_TYPE_POSITION),
-                         all.points,
+    *motions = (Motions){all.origin, plush_part_items(&all, "rest", PLUSH_ON_POINT, PLUSH_TYPE_POSITION), all.points,
                          .turns = plush_part_items(&all, "orient", PLUSH_ON_POINT, PLUSH_TYPE_VEC4)};
     motions->velocities = state_renew(arena, &all, "v", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
     motions->spins = state_renew(arena, &all, "w", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);

@@ -19,7 +19,8 @@ static bool cook(PlushCook *cook, const PlushParams *params)
 {
     PlushArena *arena = plush_scratch(cook);
     if (params->to < params->from || params->to - params->from >= MOST_FRAMES)
-        return plush_fail(cook, "frames %g to %g are not a range of 1 to %d frames", params->from, params->to, MOST_FRAMES);
+        return plush_fail(cook, "frames %g to %g are not a range of 1 to %d frames", params->from, params->to,
+                          MOST_FRAMES);
     size_t total = 0, steps = (size_t)params->steps, count = 0;
     for (size_t i = 0; plush_needed(cook, "in", i); i++)
         total += value_point_count(plush_needed(cook, "in", i)) * steps;
@@ -51,7 +52,8 @@ PLUSH_NODE(trail) = {
         {
             PLUSH_DOUBLE(from, .value = 1, .doc = "The first frame."),
             PLUSH_DOUBLE(to, .value = 24, .doc = "The last."),
-            PLUSH_INT(steps, .value = 4, .range = {1, 1000}, .doc = "Places for each frame, on straight lines between them."),
+            PLUSH_INT(steps, .value = 4, .range = {1, 1000},
+                      .doc = "Places for each frame, on straight lines between them."),
         },
     .needs = needs,
     .cook = cook,

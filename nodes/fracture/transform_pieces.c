@@ -27,7 +27,8 @@ static void move_chunk(void *context, PlushChunk chunk)
         Vec3d rest = vec3d_add(motions->origin, vec3d_from(motions->rest[point]));
         Mat3 axes = quat_matrix(quat_unit(motions->turns[point]));
         Transform move = {vec3d_from(axes.x), vec3d_from(axes.y), vec3d_from(axes.z)};
-        move.offset = vec3d_sub(vec3d_add(motions->origin, vec3d_from(motions->centres[point])), transform_vector(&move, rest));
+        move.offset =
+            vec3d_sub(vec3d_add(motions->origin, vec3d_from(motions->centres[point])), transform_vector(&move, rest));
         part_set_pivot(arena, &job->parts[i], rest);
         job->parts[i] = part_transformed(arena, &job->parts[i], &move);
     }
@@ -53,6 +54,7 @@ PLUSH_NODE(transform_pieces) = {
     .inputs = {{"in", PLUSH_GEOMETRY, "The pieces at rest: those that were simulated, or finer ones with their names."},
                {"points", PLUSH_POINTS, "With `name`, `rest` and `orient`, as from rigid_solve."}},
     .outputs = {{"out", PLUSH_GEOMETRY, "The pieces, moved.", .like = "in"}},
-    .params = {PLUSH_BOOL(keep_others, .value = true, .doc = "Parts with no point stay where they are. Otherwise they go.")},
+    .params = {PLUSH_BOOL(keep_others, .value = true,
+                          .doc = "Parts with no point stay where they are. Otherwise they go.")},
     .cook = cook,
 };

@@ -11,7 +11,8 @@ struct PlushParams {
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
     PlushArena *arena = plush_scratch(cook);
-    PlushPart box = box_mesh(arena, (Box){vec3_scale(params->size, -0.5F), vec3_scale(params->size, 0.5F)}, params->name);
+    PlushPart box =
+        box_mesh(arena, (Box){vec3_scale(params->size, -0.5F), vec3_scale(params->size, 0.5F)}, params->name);
     plush_value_add(arena, plush_output(cook, "out"), &box);
     return true;
 }

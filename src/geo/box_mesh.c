@@ -12,7 +12,8 @@ PlushPart box_mesh(PlushArena *arena, Box box, const char *name)
     PlushPart part = {.name = name, .kind = PLUSH_MESH};
     Vec3 *points = plush_part_new_points(arena, &part, POINTS);
     for (int i = 0; i < POINTS; i++)
-        points[i] = (Vec3){i & 1 ? box.high.x : box.low.x, i & 2 ? box.high.y : box.low.y, i & 4 ? box.high.z : box.low.z};
+        points[i] =
+            (Vec3){i & 1 ? box.high.x : box.low.x, i & 2 ? box.high.y : box.low.y, i & 4 ? box.high.z : box.low.z};
     int32_t *starts = plush_part_new_starts(arena, &part, FACES);
     for (int face = 1; face <= FACES; face++)
         starts[face] = face * SIDES;

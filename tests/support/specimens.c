@@ -19,6 +19,11 @@ static const char THINGS[] = "  ball@: {type: sphere, radius: 0.10@, rows: 6, co
                              "  bound@: {type: skin_weights, in: ball@, pose: clip}\n"
                              "  drawn@: {type: motionclip_extract, in: clip@}\n"
                              "  tets@: {type: tetrahedralize, in: ball@, points: 40}\n"
+                             "  shards@: {type: voronoi_fracture, in: ball@, points: sites@}\n"
+                             "  sites@: {type: scatter, in: ball@, count: 3}\n"
+                             "  glue@: {type: connect_pieces, in: shards@, strength: 0.10@}\n"
+                             "  burst@: {type: force_points, in: sites@}\n"
+                             "  bodies@: {type: rigid_solve, in: shards@, forces: burst@, ground: false}\n"
                              "  image@: {type: read_image, file: picture@.png}\n"
                              "  findings@: {type: measure_garments, in: ball@, rest: ball, stretch: 1}\n";
 
@@ -42,6 +47,7 @@ static const struct {
     {"attribute_transfer", "attributes: weight"},
     {"cloth_solve", "in: cloth, collider: mesh"},
     {"contact_sheet", "file: sheet.png, width: 16, height: 16, samples: 1"},
+    {"debris_source", "in: shards, points: bodies"},
     {"foreach", "in: mesh, nodes: {step: {type: transform, in: input.in, scale: 2}}, output: step"},
     {"freeze", "frame: 2"},
     {"groom", "count: 30"},
@@ -60,8 +66,10 @@ static const struct {
     {"render", "file: look.$F.png, width: 16, height: 16, samples: 1"},
     {"skeleton", "joints: [{name: root}]"},
     {"skin", "in: bound"},
+    {"rigid_solve", "in: shards, constraints: glue, forces: burst"},
     {"solver", "in: mesh, nodes: {step: {type: transform, in: input.previous, scale: 2}}, output: step"},
     {"tetrahedralize", "points: 40"},
+    {"transform_pieces", "in: shards, points: bodies"},
     {"volume_from_mesh", "voxel: 0.04"},
     {"volume_from_points", "voxel: 0.04, radius: 0.05"},
     {"wrangle", "in: mesh, code: 'P.y = 0'"},

@@ -33,7 +33,8 @@ static bool is_alike(const Vec3 *a, const Vec3 *b, size_t count, float scale)
 // Returns whether all of it is as it was.
 static bool reuse_shape(PlushArena *arena, const PlushPart *old, PlushPart *part, float scale)
 {
-    bool same = old->points && old->point_count == part->point_count && is_alike(part->points, old->points, part->point_count, scale);
+    bool same = old->points && old->point_count == part->point_count &&
+                is_alike(part->points, old->points, part->point_count, scale);
     part->points = same ? old->points : part->points;
     for (size_t i = 0; i < part->attribute_count; i++) {
         PlushAttribute own = part->attributes[i];
@@ -74,7 +75,8 @@ static void add_operations(PlushArena *arena, const Transform *place, UsdPropert
     offset.count = 1; // Of three numbers.
     LIST_PUSH(arena, properties, (UsdProperty){NULL, names[0], "double3", .data = offset});
     LIST_PUSH(arena, properties, (UsdProperty){NULL, names[1], "quatf", .data = *turn.attributes});
-    LIST_PUSH(arena, properties, (UsdProperty){NULL, "xformOpOrder", "token[]", .data = *order.attributes, .uniform = true});
+    LIST_PUSH(arena, properties,
+              (UsdProperty){NULL, "xformOpOrder", "token[]", .data = *order.attributes, .uniform = true});
 }
 
 UsdProperties usd_rigid_encode(PlushArena *arena, UsdRigid *rigid, const PlushPart *part, const Transform *to_parent,

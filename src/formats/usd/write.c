@@ -259,7 +259,8 @@ static void add_part(Pass *pass, UsdTrack *track, const PlushPart *part)
     UsdShape shape = track->known ? usd_shape_read(&pass->moment, track->original, track->known) : (UsdShape){0};
     UsdOriginal original = {&pass->moment, track->original, track->known ? &shape : NULL};
     Box bounds;
-    UsdProperties properties = track->rigid ? usd_rigid_encode(pass->io->arena, track->rigid, part, &to_prim, &bounds) : usd_encode(pass->io->arena, part, &to_prim, original, &bounds);
+    UsdProperties properties = track->rigid ? usd_rigid_encode(pass->io->arena, track->rigid, part, &to_prim, &bounds)
+                                            : usd_encode(pass->io->arena, part, &to_prim, original, &bounds);
     if (track->rigid)
         bounds = box_moved(bounds, &track->rigid->place);
     for (size_t i = 0; i < properties.count; i++)

@@ -22,7 +22,7 @@ typedef struct {
     const UsdPrim *space;    // The original, or its nearest ancestor. NULL if no file is written over.
     const UsdShape *known;   // The original's shape; NULL if it has none.
     Vec3d anchor;            // A new prim's translation, which keeps its points small.
-    UsdRigid *rigid; // NULL unless its motion is written as a transform.
+    UsdRigid *rigid;         // NULL unless its motion is written as a transform.
     bool dense;
     Box bounds;         // A SkelRoot's, on this frame.
     LIST(double) times; // At which it has been there,

@@ -4,7 +4,9 @@
 
 #include "geo/nearest.h"
 
-enum { BOX_CORNERS = 8, BOX_PLANES = 6, NEIGHBOURS = 32 };
+enum { BOX_CORNERS = 8, BOX_PLANES = 6, NEIGHBOURS = 36, MOST_NEIGHBOURS = 4 * NEIGHBOURS, SHELLS = 32 };
+
+static const float ADAPTING = 0.05F; // How quickly the radius of the search follows the density of the sites.
 
 static CellCorner *corner_of(const Cell *cell, int32_t edge) { return &cell->corners.items[edge >> 2]; }
 static int32_t *twin_of(const Cell *cell, int32_t edge) { return &corner_of(cell, edge)->twins[edge & 3]; }
@@ -40,12 +42,15 @@ static void start_as_box(Cell *cell, Box box, Vec3d site)
 static void find_doomed(Cell *cell, Plane plane, double tolerance)
 {
     size_t count = cell->corners.count, doomed = 0;
-    LIST_RESERVE(cell->arena, &cell->heights, 4 * count);
+    LIST_RESERVE(cell->arena, &cell->heights, count);
     LIST_RESERVE(cell->arena, &cell->doomed, count);
+    const Vec3d *places = cell->places.items;
+    double *heights = cell->heights.items;
+    int32_t *list = cell->doomed.items;
     for (size_t i = 0; i < count; i++) {
-        double height = cell->heights.items[i] = plane_height(plane, cell->places.items[i]);
-        cell->doomed.items[doomed] = (int32_t)i;
-        doomed += height > tolerance;
+        heights[i] = plane_height(plane, places[i]);
+        list[doomed] = (int32_t)i;
+        doomed += heights[i] > tolerance;
     }
     cell->doomed.count = doomed;
     LIST_RESERVE(cell->arena, &cell->corners, count + 3 * doomed);
@@ -179,20 +184,57 @@ static void trace(Cell *cell, Vec3d site)
     }
 }
 
+// Roughly, by counting them into shells of distance.
+static void sort_near(Cell *cell, const Sites *sites, Vec3 site)
+{
+    uint8_t shells[MOST_NEIGHBOURS], starts[SHELLS + 1] = {0};
+    for (size_t i = 0; i < cell->near.count; i++) {
+        float distance = vec3_distance(sites->points[cell->near.items[i]], site) / cell->reach;
+        shells[i] = (uint8_t)minf(distance * distance * SHELLS, SHELLS - 1);
+        starts[shells[i] + 1]++;
+    }
+    for (int i = 0; i < SHELLS; i++)
+        starts[i + 1] += starts[i];
+    for (size_t i = 0; i < cell->near.count; i++)
+        cell->sorted.items[starts[shells[i]]++] = cell->near.items[i];
+    cell->sorted.count = cell->near.count;
+}
+
+// Lists all the sites within the distance that it returns, nearest first. Asking for those within a radius is several
+// times quicker than asking for the nearest few, so that is tried first.
+static float find_neighbours(Cell *cell, const Sites *sites, Vec3 site)
+{
+    float reach = cell->reach;
+    cell->near.count = 0;
+    LIST_RESERVE(cell->arena, &cell->sorted, MOST_NEIGHBOURS);
+    if (reach > 0)
+        nearest_within(cell->arena, sites->tree, site, reach, &cell->near);
+    if (cell->near.count > NEIGHBOURS / 4 && cell->near.count <= MOST_NEIGHBOURS) {
+        sort_near(cell, sites, site);
+        cell->reach *= 1 + ADAPTING * (1 - (float)cell->near.count / NEIGHBOURS);
+        return reach;
+    }
+    Neighbour nearest[NEIGHBOURS];
+    cell->sorted.count = nearest_points(sites->tree, site, INFINITY, NULL, NEIGHBOURS, nearest);
+    for (size_t i = 0; i < cell->sorted.count; i++)
+        cell->sorted.items[i] = nearest[i].index;
+    return cell->reach = nearest[cell->sorted.count - 1].distance;
+}
+
 bool cell_find(Cell *cell, const Sites *sites, size_t site)
 {
     Vec3d own = vec3d_from(sites->points[site]);
-    Neighbour near[NEIGHBOURS];
-    size_t count = nearest_points(sites->tree, sites->points[site], INFINITY, NULL, NEIGHBOURS, near);
+    float covered = find_neighbours(cell, sites, sites->points[site]);
+    size_t count = cell->sorted.count;
     start_as_box(cell, sites->bounds, own);
     for (size_t i = 0; i < count; i++) {
-        Vec3d other = vec3d_from(sites->points[near[i].index]);
-        if ((size_t)near[i].index < site && vec3d_equal(other, own))
+        Vec3d other = vec3d_from(sites->points[cell->sorted.items[i]]);
+        if ((size_t)cell->sorted.items[i] < site && vec3d_equal(other, own))
             return false;
         cut(cell, vec3d_sub(other, own), sites->tolerance);
     }
     if (count < sites->count)
-        settle_corners(cell, sites, own, near[count - 1].distance);
+        settle_corners(cell, sites, own, covered);
     trace(cell, own);
     return cell->shell.facets.count > 0;
 }

@@ -29,6 +29,8 @@ typedef struct {
     LIST(Plane) planes;
     LIST(bool) has_face; // Of each plane.
     IndexList unused, doomed, crossings;
+    IndexList near, sorted;
+    float reach; // A radius that has lately held about the right number of sites.
 
     // The result.
     Polyhedron shell;    // Convex, with the sides of each facet in order.

@@ -210,6 +210,17 @@ static void dress_cut_faces(PlushArena *arena, const Polyhedron *shell, PlushPar
     }
 }
 
+// Here it is done on every thread, and while the buffers are in the processor's cache.
+static void digest_now(const PlushPart *piece)
+{
+    buffer_facts(piece->points);
+    buffer_facts(piece->starts);
+    buffer_facts(piece->corners);
+    for (size_t i = 0; i < piece->attribute_count; i++)
+        if (piece->attributes[i].domain != PLUSH_ON_PART)
+            buffer_facts(piece->attributes[i].items);
+}
+
 PlushPart stock_piece(PlushArena *arena, PlushArena *scratch, const Stock *stock, const Polyhedron *shell)
 {
     PlushPart piece = {stock->part.name, PLUSH_MESH, stock->mesh.origin};
@@ -232,5 +243,6 @@ PlushPart stock_piece(PlushArena *arena, PlushArena *scratch, const Stock *stock
     if (on_elements)
         carry_attributes(arena, scratch, stock, shell, &piece);
     dress_cut_faces(arena, shell, &piece);
+    digest_now(&piece);
     return piece;
 }

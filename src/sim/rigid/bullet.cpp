@@ -66,7 +66,8 @@ Hull hull_of(const PlushVec3 *points, size_t count, float margin, PlushVec4 core
     btConvexHullComputer hull;
     hull.compute(&points->x, sizeof *points, static_cast<int>(count), 0, 0);
     std::vector<btVector3> kept = outermost(hull.vertices, HULL_MOST_POINTS);
-    float shrunk = hull.compute(kept[0].m_floats, sizeof kept[0], static_cast<int>(kept.size()), margin, MOST_SHRINKING);
+    float shrunk =
+        hull.compute(kept[0].m_floats, sizeof kept[0], static_cast<int>(kept.size()), margin, MOST_SHRINKING);
     if (shrunk > 0 && hull.vertices.size())
         kept = outermost(hull.vertices, HULL_MOST_POINTS);
     for (size_t i = 0; i < kept.size(); i++)
@@ -80,6 +81,21 @@ struct Cloud : btConvexPointCloudShape {
                                   {scale, scale, scale}, false)
     {
         setMargin(hull.margin * scale);
+        m_shapeType = CUSTOM_CONVEX_SHAPE_TYPE; // So that Bullet calls the function below.
+    }
+
+    // Bullet's own search branches on every point, and is most of the cost of a contact.
+    btVector3 localGetSupportingVertexWithoutMargin(const btVector3 &direction) const override
+    {
+        const btVector3 *points = getUnscaledPoints();
+        int best = 0;
+        float furthest = points[0].dot(direction);
+        for (int i = 1; i < getNumPoints(); i++) {
+            float reach = points[i].dot(direction);
+            best += (i - best) & -static_cast<int>(reach > furthest);
+            furthest = btMax(furthest, reach);
+        }
+        return points[best] * m_localScaling;
     }
 };
 

@@ -62,8 +62,7 @@ typedef struct {
     // A hull that fills nearly all of the points' own, with no more than this margin. It is kept in `core`.
     Hull (*hull_of)(const PlushVec3 *points, size_t count, float margin, PlushVec4 core[HULL_MOST_POINTS]);
     // Where they come nearest, or overlap most. False if that cannot be found.
-    bool (*approach)(const Hull *a, const Placement *at_a, const Hull *b, const Placement *at_b, 
-                     Approach *found);
+    bool (*approach)(const Hull *a, const Placement *at_a, const Hull *b, const Placement *at_b, Approach *found);
     void (*solve)(const BulletProblem *problem);
 } Bullet;
 

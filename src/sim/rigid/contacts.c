@@ -1,14 +1,16 @@
 // Contacts are found before they close, so nothing passes through anything. Each step adds the nearest points of a pair
-// to those that it already has, which is how a face comes to rest on a face.
+// to those that it already has, which is how a tumbling piece comes to rest on a face.
 #include "base/map.h"
 #include "geo/closest.h"
+#include "sim/rigid/footprint.h"
 #include "sim/rigid/world.h"
 
 enum { HULLS_PER_CHUNK = 128, STEADY_POINTS = 3 };
 
-static const float DRIFT = 3;         // Margins by which a point's two ends may slide apart.
+static const float DRIFT = 3;           // Margins by which a point's two ends may slide apart.
+static const float FLATNESS = 0.1F;     // Margins by which the corners of a level face may differ in height.
 static const float SAME_NORMAL = 0.95F; // The cosine of the turn at which a contact starts afresh.
-static const float FACING = 0.7F;     // The same between a contact and a triangle that it lies flat on.
+static const float FACING = 0.7F;       // The same between a contact and a triangle that it lies flat on.
 
 static const Placement UNMOVED = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
@@ -45,10 +47,7 @@ Vec3 contact_place(const World *world, const Contact *contact, int point)
     return placement_apply(hull_placement(world, contact->a), contact->points[point].on_a);
 }
 
-static Box swept(Box box, Vec3 step)
-{
-    return box_join(box, (Box){vec3_add(box.low, step), vec3_add(box.high, step)});
-}
+static Box swept(Box box, Vec3 step) { return box_join(box, (Box){vec3_add(box.low, step), vec3_add(box.high, step)}); }
 
 void collider_place(World *world, float share)
 {
@@ -56,24 +55,21 @@ void collider_place(World *world, float share)
     TriMesh mesh = frame->collider;
     for (size_t i = 0; i < mesh.point_count; i++) {
         world->collider_points[i] = vec3_lerp(mesh.points[i], frame->collider_after[i], share);
-        world->collider_velocities[i] = vec3_scale(vec3_sub(frame->collider_after[i], mesh.points[i]), 1 / frame->seconds);
+        world->collider_velocities[i] =
+            vec3_scale(vec3_sub(frame->collider_after[i], mesh.points[i]), 1 / frame->seconds);
     }
     Box *boxes = PLUSH_NEW_RAW(world->scratch, Box, mesh.triangle_count);
     mesh.points = world->collider_points;
     for (size_t t = 0; t < mesh.triangle_count; t++) {
         boxes[t] = trimesh_box(&mesh, t);
         for (const int32_t *at = mesh.triangles[t].at; at < mesh.triangles[t].at + 3; at++)
-            boxes[t] = box_add(boxes[t], vec3_add_scaled(mesh.points[*at], world->collider_velocities[*at], world->seconds));
+            boxes[t] =
+                box_add(boxes[t], vec3_add_scaled(mesh.points[*at], world->collider_velocities[*at], world->seconds));
     }
     if (world->collider_tree)
         bvh_refit_boxes(world->collider_tree, boxes);
     else
         world->collider_tree = bvh_of_boxes(world->arena, boxes, mesh.triangle_count);
-}
-
-static Vec3 core_point(const Hull *hull, int index)
-{
-    return (Vec3){hull->points[index].x, hull->points[index].y, hull->points[index].z};
 }
 
 static void box_hulls(World *world)
@@ -86,7 +82,7 @@ static void box_hulls(World *world)
         const Placement *at = hull_placement(world, i);
         Box box = BOX_EMPTY;
         for (int k = 0; k < hull->count; k++)
-            box = box_add(box, placement_apply(at, core_point(hull, k)));
+            box = box_add(box, placement_apply(at, hull_point(hull, k)));
         float swing = vec3_length(body->motion.spin) * vec3_length(box_size(box)) / 2 * world->seconds;
         world->boxes[i] = box_pad(swept(box, vec3_scale(motion_at(&body->motion, box_centre(box)), world->seconds)),
                                   hull->margin + world->model->margin / 2 + swing);
@@ -103,7 +99,7 @@ static float lowest(const Hull *hull, const Placement *at, Vec3 direction)
     Vec3 own = mat3_unapply(placement_axes(at), direction);
     float least = INFINITY;
     for (int k = 0; k < hull->count; k++)
-        least = minf(least, vec3_dot(core_point(hull, k), own));
+        least = minf(least, vec3_dot(hull_point(hull, k), own));
     return least + vec3_dot(at->place, direction) - hull->margin;
 }
 
@@ -114,7 +110,7 @@ typedef struct {
     const Placement *at_a, *at_b;
     Vec3 step;   // Of a against b, in this substep.
     float slack; // A margin, and what turning may add to `step`.
-    float drift;
+    float margin;
 } Pair;
 
 static float reach_of(const Pair *pair, Vec3 normal) { return pair->slack + maxf(-vec3_dot(pair->step, normal), 0); }
@@ -131,7 +127,7 @@ static void refresh(Pair *pair, Vec3 normal, float least_gap)
         Vec3 apart = vec3_sub(placement_apply(pair->at_a, point.on_a), placement_apply(pair->at_b, point.on_b));
         float gap = vec3_dot(apart, normal);
         point.gap = maxf(gap, least_gap);
-        if (gap < reach_of(pair, normal) && vec3_length(vec3_add_scaled(apart, normal, -gap)) < pair->drift)
+        if (gap < reach_of(pair, normal) && vec3_length(vec3_add_scaled(apart, normal, -gap)) < DRIFT * pair->margin)
             contact->points[contact->count++] = point;
     }
 }
@@ -160,7 +156,7 @@ static void add_point(Pair *pair, Vec3 on_b, float gap)
     ContactPoint point = {placement_unapply(pair->at_a, vec3_add_scaled(on_b, contact->normal, gap)),
                           placement_unapply(pair->at_b, on_b), gap};
     int slot = 0;
-    while (slot < contact->count && vec3_distance(contact->points[slot].on_a, point.on_a) > pair->drift / DRIFT)
+    while (slot < contact->count && vec3_distance(contact->points[slot].on_a, point.on_a) > pair->margin)
         slot++;
     if (slot == CONTACT_MOST_POINTS)
         slot = least_needed(contact->points, &point);
@@ -176,7 +172,7 @@ static Pair pair_of(const Search *search, int32_t a, int32_t b)
     const World *world = search->world;
     int32_t old = index_map_get(&search->old, pair_key(a, b));
     Pair pair = {old < 0 ? (Contact){a, b} : world->state->contacts.items[old], world->model->hulls[a].hull,
-                 .at_a = hull_placement(world, a), .at_b = &UNMOVED, .drift = DRIFT * world->model->margin};
+                 .at_a = hull_placement(world, a), .at_b = &UNMOVED, .margin = world->model->margin};
     Box shared = world->boxes[a];
     if (hull_body(world, b))
         shared = (Box){vec3_max(shared.low, world->boxes[b].low), vec3_min(shared.high, world->boxes[b].high)};
@@ -193,9 +189,10 @@ static void stand_on_ground(Pair *pair, float ground)
     const Vec3 up = {0, 1, 0};
     float least = lowest(pair->a, pair->at_a, up) - ground;
     refresh(pair, up, least);
-    float limit = minf(reach_of(pair, up), pair->contact.count < STEADY_POINTS ? INFINITY : least + pair->drift / 100);
+    float limit =
+        minf(reach_of(pair, up), pair->contact.count < STEADY_POINTS ? INFINITY : least + FLATNESS * pair->margin);
     for (int k = 0; k < pair->a->count; k++) {
-        Vec3 place = placement_apply(pair->at_a, core_point(pair->a, k));
+        Vec3 place = placement_apply(pair->at_a, hull_point(pair->a, k));
         float gap = place.y - pair->a->margin - ground;
         if (gap < limit)
             add_point(pair, (Vec3){place.x, ground, place.z}, gap);
@@ -217,7 +214,15 @@ static bool find_approach(const World *world, Pair *pair, Approach *approach)
 static void take_approach(Pair *pair, const Approach *approach)
 {
     refresh(pair, approach->normal, approach->gap);
-    if (approach->gap < reach_of(pair, approach->normal))
+    if (approach->gap >= reach_of(pair, approach->normal))
+        return;
+    Vec3 corners[FOOTPRINT_MOST_CORNERS];
+    size_t count = 0;
+    if (pair->contact.count < STEADY_POINTS)
+        count = hulls_footprint(pair->a, pair->at_a, pair->b, pair->at_b, approach, FLATNESS * pair->margin, corners);
+    for (size_t i = 0; i < count; i++)
+        add_point(pair, corners[i], approach->gap);
+    if (count < STEADY_POINTS)
         add_point(pair, approach->on_b, approach->gap);
 }
 
@@ -275,7 +280,8 @@ static void search_hull(const Search *search, int32_t hull, PlushArena *scratch,
     for (size_t i = 0; i < near->count; i++) {
         int32_t other = near->items[i];
         if (hull_body(world, other) != body && (other > hull || !body_is_awake(hull_body(world, other))))
-            LIST_PUSH(world->scratch, found, meet_hull(search, other > hull ? hull : other, other > hull ? other : hull));
+            LIST_PUSH(world->scratch, found,
+                      meet_hull(search, other > hull ? hull : other, other > hull ? other : hull));
     }
     if (world->frame->has_ground && world->boxes[hull].low.y < world->frame->ground) {
         Pair pair = pair_of(search, hull, (int32_t)world->model->hull_count);

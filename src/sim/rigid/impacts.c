@@ -35,7 +35,8 @@ static void spread(Shock *shock, int32_t struck, Vec3 place, float force)
         int32_t piece = shock->queue.items[next];
         float distance2 = next ? vec3_length2(vec3_sub(world->state->centres[piece], place)) : 0;
         float load = force * spread2 / (spread2 + distance2);
-        for (int32_t k = model->piece_ends.starts[piece]; load > shock->weakest && k < model->piece_ends.starts[piece + 1]; k++) {
+        for (int32_t k = model->piece_ends.starts[piece];
+             load > shock->weakest && k < model->piece_ends.starts[piece + 1]; k++) {
             int32_t end = model->piece_ends.items[k], other = model->bond_ends[end ^ 1];
             if (world->state->broken[end / 2])
                 continue;

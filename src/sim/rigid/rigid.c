@@ -2,9 +2,9 @@
 
 enum { SHAPES_PER_CHUNK = 8 };
 
-static const float SLOP = 0.05F;   // Margins of overlap that are left alone.
-static const float DEEPEST = 4;    // Margins of overlap that one substep works on.
-static const float WAKING = 3;     // Times the speed of sleep, at which a body wakes what it touches.
+static const float SLOP = 0.05F; // Margins of overlap that are left alone.
+static const float DEEPEST = 4;  // Margins of overlap that one substep works on.
+static const float WAKING = 3;   // Times the speed of sleep, at which a body wakes what it touches.
 
 typedef struct {
     PlushArena *arena;
@@ -29,7 +29,8 @@ RigidModel rigid_model(PlushArena *arena, const Bullet *bullet, const Stock *sto
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < job.shapes[i].hull_count; k++)
             LIST_PUSH(arena, &hulls, (PieceHull){&job.shapes[i].hulls[k], (int32_t)i});
-    return (RigidModel){bullet, count, hulls.count, .shapes = job.shapes, .hulls = hulls.items, .margin = options.margin};
+    return (RigidModel){
+        bullet, count, hulls.count, .shapes = job.shapes, .hulls = hulls.items, .margin = options.margin};
 }
 
 void rigid_set_bonds(PlushArena *arena, RigidModel *model, const int32_t *ends, size_t count)
@@ -96,7 +97,8 @@ static BulletContact posed_contact(World *world, Problem *problem, const Contact
     float bounce = (frame->bounces[a] + frame->bounces[b]) / 2;
     for (int i = 0; i < contact->count; i++) {
         BulletPoint *point = &posed.points[i];
-        *point = (BulletPoint){contact_place(world, contact, i), maxf(contact->points[i].gap, -DEEPEST * world->model->margin),
+        *point = (BulletPoint){contact_place(world, contact, i),
+                               maxf(contact->points[i].gap, -DEEPEST * world->model->margin),
                                .impulse = contact->points[i].impulse};
         float speed = closing_speed(world, contact, point->place);
         // What would land within this substep bounces now, since it could only be slowed to a stop at the surface.
@@ -139,7 +141,7 @@ static void substep(World *world, float share)
     bodies_accelerate(world);
     contacts_renew(world);
     if (impacts_break(world)) {
-bodies_publish(world);
+        bodies_publish(world);
         bodies_gather(world);
         contacts_renew(world);
     }
@@ -153,7 +155,12 @@ bodies_publish(world);
 
 void rigid_step(PlushArena *arena, const RigidModel *model, const RigidFrame *frame, RigidState *state)
 {
-    World world = {arena, NULL, model, frame, state, frame->seconds / (float)frame->substeps,
+    World world = {arena,
+                   NULL,
+                   model,
+                   frame,
+                   state,
+                   frame->seconds / (float)frame->substeps,
                    .bodies = PLUSH_NEW_RAW(arena, Body, model->piece_count),
                    .placements = PLUSH_NEW_RAW(arena, Placement, model->piece_count),
                    .boxes = PLUSH_NEW_RAW(arena, Box, model->hull_count),

@@ -39,8 +39,8 @@ typedef LIST(Contact) ContactList;
 typedef struct {
     // For each piece.
     Vec3 *centres, *velocities, *spins;
-    Quat *turns;  // From rest.
-    float *still; // Seconds for which it has hardly moved.
+    Quat *turns;     // From rest.
+    float *still;    // Seconds for which it has hardly moved.
     int32_t *bodies; // Pieces with one number move as one.
     // For each bond.
     uint8_t *broken;
@@ -64,12 +64,13 @@ typedef struct {
     float impact_spread; // The distance at which an impact has half its force.
 
     bool has_ground;
-    float ground;        // Its height.
-    TriMesh collider;    // At the frame's start.
+    float ground;     // Its height.
+    TriMesh collider; // At the frame's start.
     const Vec3 *collider_after;
 } RigidFrame;
 
-RigidModel rigid_model(PlushArena *arena, const Bullet *bullet, const Stock *stocks, size_t count, ShapeOptions options);
+RigidModel rigid_model(PlushArena *arena, const Bullet *bullet, const Stock *stocks, size_t count,
+                       ShapeOptions options);
 void rigid_set_bonds(PlushArena *arena, RigidModel *model, const int32_t *ends, size_t count);
 // Fills in `bodies` from the bonds that hold, and returns how many there are.
 size_t rigid_number_bodies(const RigidModel *model, RigidState *state);

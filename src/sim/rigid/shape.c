@@ -71,7 +71,8 @@ static size_t find_dents(const Splitter *splitter, const Polyhedron *shell, Plan
     size_t count = 0, samples = min_size(shell->facets.count, FACET_SAMPLES);
     for (size_t i = 0; i < samples; i++) {
         const Facet *facet = &shell->facets.items[i * shell->facets.count / samples];
-        Plane plane = {facet->normal, vec3d_dot(facet->normal, shell->points.items[shell->sides.items[facet->begin].from])};
+        Plane plane = {facet->normal,
+                       vec3d_dot(facet->normal, shell->points.items[shell->sides.items[facet->begin].from])};
         double depth = 0;
         for (size_t k = 0; k < shell->points.count; k++)
             depth = fmax(depth, plane_height(plane, shell->points.items[k]));
@@ -102,7 +103,8 @@ static double add_lumps(const Splitter *splitter, const Polyhedron *solid, LumpL
         Plane planes[CANDIDATE_FACETS];
         if (find_dents(splitter, shell, planes)) {
             const Vec3 *points = points_about(splitter->arena, shell, shell->points.items[0]);
-            lump.excess = fmax(splitter->bullet->hull_volume(points, shell->points.count) - shell_volume(shell, NULL), 0);
+            lump.excess =
+                fmax(splitter->bullet->hull_volume(points, shell->points.count) - shell_volume(shell, NULL), 0);
         }
         total += lump.excess;
         LIST_PUSH(splitter->arena, lumps, lump);

@@ -39,7 +39,8 @@ static void search_triangle(const Search *search, size_t part, size_t triangle, 
     Outlook outlook = {mesh, part, trimesh_normal(mesh, triangle)};
     for (size_t i = 0; i < tries; i++) {
         plush_poll();
-        float out = sqrtf(((float)i + random_unit(stream, 2 * i + 1)) / (float)tries), along = random_unit(stream, 2 * i + 2);
+        float out = sqrtf(((float)i + random_unit(stream, 2 * i + 1)) / (float)tries),
+              along = random_unit(stream, 2 * i + 2);
         Vec3 place = trimesh_blend(mesh, mesh->points, triangle, (Vec3){1 - out, out * along, out * (1 - along)});
         SurfaceHit hit = bvh_ray(search->bvh, vec3_add_scaled(place, outlook.normal, -search->distance), outlook.normal,
                                  2 * search->distance, &(BvhFilter){faces_back, &outlook});
@@ -57,7 +58,8 @@ static void search_chunk(void *context, PlushChunk chunk)
     for (size_t part = chunk.begin; part < chunk.end; part++) {
         TriMesh own = {search->mesh->point_count, starts[part + 1] - starts[part], search->mesh->points,
                        search->mesh->triangles + starts[part]};
-        float area_each = search->spacing > 0 ? search->spacing * search->spacing : (float)trimesh_area(&own) / TRIES_PER_PART;
+        float area_each =
+            search->spacing > 0 ? search->spacing * search->spacing : (float)trimesh_area(&own) / TRIES_PER_PART;
         for (size_t t = starts[part]; area_each > 0 && t < starts[part + 1]; t++)
             search_triangle(search, part, t, area_each, &search->found[chunk.index]);
     }
@@ -67,7 +69,8 @@ TouchList touches_find(PlushArena *arena, const TriMesh *mesh, float distance, f
 {
     size_t chunks = plush_chunk_count(mesh->part_count, PARTS_PER_CHUNK);
     PlushArena *scratch = plush_arena_create(arena);
-    Search search = {scratch, mesh, bvh_of_triangles(scratch, mesh), distance, spacing, seed, PLUSH_NEW(scratch, TouchList, chunks)};
+    Search search = {scratch, mesh, bvh_of_triangles(scratch, mesh),      distance,
+                     spacing, seed, PLUSH_NEW(scratch, TouchList, chunks)};
     plush_parallel(mesh->part_count, PARTS_PER_CHUNK, search_chunk, &search);
     TouchList all = {0};
     for (size_t i = 0; i < chunks; i++)

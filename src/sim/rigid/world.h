@@ -35,6 +35,11 @@ typedef struct {
     Bvh *collider_tree;
 } World;
 
+static inline Vec3 hull_point(const Hull *hull, int index)
+{
+    return (Vec3){hull->points[index].x, hull->points[index].y, hull->points[index].z};
+}
+
 static inline Mat3 placement_axes(const Placement *at) { return (Mat3){at->x, at->y, at->z}; }
 
 static inline Vec3 placement_apply(const Placement *at, Vec3 own)
