@@ -34,11 +34,25 @@ static const int32_t *drivers_of(PlushCook *cook, const PlushData *map, const Sk
     return NULL;
 }
 
-static const Local *reference_of(PlushCook *cook, const Skeleton *source)
+// Some exporters lay every bone along one axis at rest, which is no figure at all. `first` may be NULL.
+static const Local *usual_reference(PlushCook *cook, const Skeleton *source, const Local *first, const Skeleton *target)
+{
+    PlushArena *arena = plush_scratch(cook);
+    Humanoid body = humanoid_find(arena, source);
+    if (!humanoid_is_whole(&body) || humanoid_stands(arena, source, source->rest) ||
+        !humanoid_stands(arena, target, target->rest))
+        return source->rest;
+    bool first_stands = first && humanoid_stands(arena, source, first);
+    plush_warn(cook,
+               "the motion's skeleton does not stand upright at rest%s: wire a standing pose to `reference`, or "
+               "check the `up` that it was read with",
+               first_stands ? ", so its first pose is used" : "");
+    return first_stands ? first : source->rest;
+}
+
+static const Local *given_reference(PlushCook *cook, const Skeleton *source)
 {
     Pose pose;
-    if (!plush_wire_count(cook, "reference"))
-        return source->rest;
     if (!motion_pose(cook, plush_input(cook, "reference"), "reference", &pose))
         return NULL;
     const int32_t *twins = motion_match(cook, source, &pose.skeleton, "the reference pose");
@@ -48,14 +62,17 @@ static const Local *reference_of(PlushCook *cook, const Skeleton *source)
     return twins ? locals : NULL;
 }
 
-static bool plan(PlushCook *cook, const PlushParams *params, const Skeleton *source, const Skeleton *target,
-                 Retarget *retarget)
+static bool plan(PlushCook *cook, const PlushParams *params, const Skeleton *source, const Local *first,
+                 const Skeleton *target, Retarget *retarget)
 {
     RetargetOptions options = {source, target, .scale = params->scale};
-    if (!(options.drivers = drivers_of(cook, &params->map, target, source)) ||
-        !(options.reference = reference_of(cook, source)) ||
-        (*params->align && !(options.aligned = motion_mask(
-                                 cook, &(MaskParams){params->align, .allow_empty = *params->align == '^'}, target))))
+    options.drivers = drivers_of(cook, &params->map, target, source);
+    if (!options.drivers)
+        return false;
+    options.reference = plush_wire_count(cook, "reference") ? given_reference(cook, source)
+                                                            : usual_reference(cook, source, first, target);
+    MaskParams aligned = {params->align, .allow_empty = *params->align == '^'};
+    if (!options.reference || (*params->align && !(options.aligned = motion_mask(cook, &aligned, target))))
         return false;
     *retarget = retarget_create(plush_scratch(cook), &options);
     return true;
@@ -78,7 +95,7 @@ static bool change_pose(PlushCook *cook, const PlushParams *params, Pose *pose)
     if (params->ground)
         return plush_fail(cook, "`ground` looks at a whole clip: retarget before motionclip_evaluate");
     if (!motion_pose(cook, plush_input(cook, "skeleton"), "skeleton", &target) ||
-        !plan(cook, params, &pose->skeleton, &target.skeleton, &retarget))
+        !plan(cook, params, &pose->skeleton, NULL, &target.skeleton, &retarget))
         return false;
     *pose = carried(plush_scratch(cook), &retarget, target.name, *pose);
     return true;
@@ -90,7 +107,7 @@ static bool change_clip(PlushCook *cook, const PlushParams *params, Clip *clip)
     Pose target;
     Retarget retarget;
     if (!motion_pose(cook, plush_input(cook, "skeleton"), "skeleton", &target) ||
-        !plan(cook, params, &clip->skeleton, &target.skeleton, &retarget))
+        !plan(cook, params, &clip->skeleton, clip_pose(arena, clip, clip->start).locals, &target.skeleton, &retarget))
         return false;
     Times times = clip_knots(arena, clip, clip->start, clip->end);
     Pose *poses = PLUSH_NEW_RAW(arena, Pose, times.count);

@@ -126,3 +126,21 @@ int32_t *humanoid_match(PlushArena *arena, const Skeleton *target, const Skeleto
     }
     return drivers;
 }
+
+bool humanoid_is_whole(const Humanoid *body)
+{
+    return body->hips >= 0 && body->head >= 0 && body->limbs[0][LIMB_FOOT] >= 0 && body->limbs[1][LIMB_FOOT] >= 0;
+}
+
+bool humanoid_stands(PlushArena *arena, const Skeleton *skeleton, const Local *locals)
+{
+    static const float UPRIGHT = 0.8F; // The cosine of the lean.
+    Humanoid body = humanoid_find(arena, skeleton);
+    if (!humanoid_is_whole(&body))
+        return false;
+    const Transform *worlds = skeleton_worlds(arena, skeleton, locals);
+    Vec3d hips = worlds[body.hips].offset;
+    Vec3d feet = vec3d_add(worlds[body.limbs[0][LIMB_FOOT]].offset, worlds[body.limbs[1][LIMB_FOOT]].offset);
+    return vec3_unit(vec3_from(vec3d_sub(worlds[body.head].offset, hips))).y > UPRIGHT &&
+           vec3_unit(vec3_from(vec3d_sub(hips, vec3d_scale(feet, 0.5)))).y > UPRIGHT;
+}

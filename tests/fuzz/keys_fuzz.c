@@ -7,7 +7,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     PlushError error;
     PlushArena *arena = plush_arena_create(NULL);
     Keyframes keyframes;
-    bool read = keyframes_read(&(FormatIo){arena, files_create(arena, NULL), .error = &error}, "input.keys", &keyframes);
+    bool read =
+        keyframes_read(&(FormatIo){arena, files_create(arena, NULL), .error = &error}, "input.keys", &keyframes);
     for (size_t i = 0; read && i < keyframes.joints.count; i++)
         for (int k = 0; k < CURVE_COUNT; k++) {
             const Bezier *curve = &keyframes.joints.items[i].curves[k];

@@ -150,6 +150,28 @@ class Motion(UsdCase):
             written = self.open_result(name)
             np.testing.assert_allclose([joints_of(written, 1000 + f) for f in frames], ours + [0, 0.5, 0], **close)
 
+    def test_every_convention_retargets_to_limbs_and_a_back_that_point_the_same_way(self):
+        bones = {
+            "cmu_16_36_run": ["lThigh", "lShin", "rForeArm", "rHand", "hip", "head"],
+            "cmu_131_03_hop": ["LeftHip", "LeftKnee", "RightElbow", "RightWrist", "Hips", "Head"],
+            "rokoko_dance": ["LeftUpLeg", "LeftLeg", "RightForeArm", "RightHand", "Hips", "Head"],
+        }
+        for name, joints in bones.items():
+            nodes = {
+                "rig": {"type": "read_clip", "file": str(self.shared("data/shots/character.usdc"))},
+                "clip": {"type": "read_clip", "file": str(self.shared(f"data/mocap/{name}.bvh"))},
+                "moved": {"type": "retarget", "in": "clip", "skeleton": "rig"},
+                "theirs": {"type": "motionclip_evaluate", "in": "clip"},
+                "ours": {"type": "motionclip_evaluate", "in": "moved"},
+            }
+            found, ways = self.places({"theirs": [9, 30], "ours": [9, 30]}, nodes=nodes), []
+            for (names, places), wanted in (found["theirs"], joints), (found["ours"], bones["rokoko_dance"]):
+                ends = places[:, [names.index(joint) for joint in wanted]]
+                way = ends[:, 1::2] - ends[:, ::2]
+                ways.append(way / np.linalg.norm(way, axis=2, keepdims=True))
+            cosines = (ways[0] * ways[1]).sum(axis=2).min(axis=0)
+            np.testing.assert_array_less([0.9999, 0.9999, 0.98], cosines, name)
+
     def test_real_clips_join_and_repeat_with_no_jump(self):
         example = Path(__file__).parents[2] / "graphs/examples/mocap_character.yaml"
         params = {"character": str(self.shared("data/shots/character.usdc")), "mocap": str(self.shared("data/mocap"))}
