@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Installs what is missing, on Debian or Ubuntu. Arguments choose groups: build (the default), test, lint, referee, fuzz, bench.
+# Installs what is missing, on Debian or Ubuntu. Arguments choose groups: build (the default), test, lint, referee,
+# farm, fuzz, bench.
 set -euo pipefail
 
-packages=() referee=false bench=false
+packages=() referee=false farm=false bench=false
 for group in "${@:-build}"; do
     case $group in
     build) packages+=(gcc make libc6-dev pkg-config libyaml-dev liblua5.4-dev libpcre2-dev libstb-dev libxxhash-dev
@@ -11,13 +12,18 @@ for group in "${@:-build}"; do
     lint) packages+=(git clang-format clang-tidy lua-check shellcheck) ;;
     fuzz) packages+=(clang libclang-rt-dev python3) ;;
     referee) referee=true ;;
+    farm) farm=true ;;
     bench) packages+=(blender python3-numpy ninja-build voro++-dev libopenvdb-dev libboost-dev libtbb-dev) && bench=true ;;
-    *) echo "setup: there is no group '$group'; the groups are build, test, lint, referee, fuzz and bench" >&2 && exit 2 ;;
+    *) echo "setup: there is no group '$group'; the groups are build, test, lint, referee, farm, fuzz and bench" >&2 && exit 2 ;;
     esac
 done
 
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
 }
 
 install_packages() {
@@ -27,13 +33,30 @@ install_packages() {
     fi
     local missing=() package
     for package in "$@"; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}"
     as_root apt-get update -qq
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# The tests start a private Slurm, so the services that this installs are neither started nor left to start at boot.
+install_slurm() (
+    policy=/usr/sbin/policy-rc.d fresh=() verdict=0
+    for service in munge slurmctld slurmd; do is_installed "$service" || fresh+=("$service"); done
+    [[ ! -x $policy ]] || "$policy" slurmd start || verdict=$?
+    if command -v dpkg-query >/dev/null && ((${#fresh[@]} && verdict != 101)); then # 101 forbids a start.
+        [[ ! -e $policy ]] || as_root mv "$policy" "$policy.kept"
+        trap 'as_root rm -f "$policy"; [[ ! -e $policy.kept ]] || as_root mv "$policy.kept" "$policy"' EXIT
+        printf '#!/bin/sh\nexit 101\n' | as_root tee "$policy" >/dev/null
+        as_root chmod +x "$policy"
+    fi
+    install_packages munge slurmctld slurmd slurm-client
+    for service in "${fresh[@]}"; do
+        if is_installed "$service"; then as_root update-rc.d "$service" disable; fi
+    done
+)
 
 # OpenUSD is not in Debian. It referees some tests, which skip without it.
 install_referee() {
@@ -58,4 +81,5 @@ install_jolt() {
 
 if ((${#packages[@]})); then install_packages "${packages[@]}"; fi
 if $referee; then install_referee; fi
+if $farm; then install_slurm; fi
 if $bench; then install_jolt; fi

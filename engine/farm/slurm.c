@@ -34,10 +34,12 @@ static void add_quoted(Text *script, const char *word)
     text_print(script, "'");
 }
 
-static Text job_script(PlushArena *arena, const PlushData *plan, const PlushData *job)
+static Text job_script(PlushArena *arena, const PlushData *plan, const PlushData *job, const char *stem)
 {
     Text script = {arena};
-    text_print(&script, "#!/bin/sh\ncd"); // Only so that messages name files as the user does.
+    text_print(&script, "#!/bin/sh\nexec >>");
+    add_quoted(&script, stem);
+    text_print(&script, "-\"$SLURM_ARRAY_TASK_ID\".log 2>&1\ncd"); // Only so that messages name files as the user does.
     add_quoted(&script, plush_data_text(plan, "directory"));
     text_print(&script, " 2>/dev/null\ncase $SLURM_ARRAY_TASK_ID in\n");
     const PlushData *tasks = data_list(job, "tasks");
@@ -90,14 +92,15 @@ static void add_dependencies(PlushArena *arena, const PlushData *job, NameList i
 static const char *send_job(PlushArena *arena, const PlushData *plan, const char *tag, NameList ids, PlushError *error)
 {
     const PlushData *job = &data_list(plan, "jobs")->items[ids.count];
-    const char *folder = plush_data_text(plan, "folder"),
-               *path = plush_format(arena, "%s/%zu.sh", folder, ids.count + 1);
-    Text script = job_script(arena, plan, job);
+    const char *stem = plush_format(arena, "%s/%zu", plush_data_text(plan, "folder"), ids.count + 1);
+    const char *path = plush_format(arena, "%s.sh", stem);
+    // Slurm's own remarks go to the log too, unless it would take part of the path for a pattern.
+    const char *remarks = strpbrk(stem, "%\\") ? "/dev/null" : plush_format(arena, "%s-%%a.log", stem);
+    Text script = job_script(arena, plan, job, stem);
     NameList words = {0};
     words_add(arena, &words,
               PLUSH_NAMES("sbatch", "--parsable", "--nodes=1", "--ntasks=1", "--job-name", job_name(arena, plan, job),
-                          "--comment", tag, "--chdir", folder, "--open-mode=append",
-                          plush_format(arena, "--output=%zu-%%a.log", ids.count + 1),
+                          "--comment", tag, "--chdir=/", "--open-mode=append", "--output", remarks,
                           plush_format(arena, "--array=0-%u", data_list(job, "tasks")->count - 1)));
     add_resources(arena, job, &words);
     add_dependencies(arena, job, ids, &words);
@@ -158,10 +161,10 @@ bool slurm_state_is_final(const char *state)
     return false;
 }
 
-static void read_queue_line(PlushArena *arena, const char *line, const char *tag, Queue *queue)
+static void read_queue_line(PlushArena *arena, const char *line, Queue *queue)
 {
     char id[32], task[32], state[32], comment[32];
-    if (sscanf(line, "%31s %31s %31s %31s", id, task, state, comment) != 4 || !string_equal(comment, tag))
+    if (sscanf(line, "%31s %31s %31s %31s", id, task, state, comment) != 4 || !string_equal(comment, queue->tag))
         return;
     *map_slot_name(arena, &queue->states, plush_format(arena, "%s_%s", id, task)) = string_copy(arena, state);
     if (slurm_state_is_final(state) || map_get_name(&queue->states, id))
@@ -171,13 +174,17 @@ static void read_queue_line(PlushArena *arena, const char *line, const char *tag
     LIST_PUSH(arena, &queue->live, live);
 }
 
-bool slurm_ask(PlushArena *arena, const char *folder, Queue *queue, PlushError *error)
+Queue queue_of(PlushArena *arena, const char *folder)
 {
-    NameList saved = text_lines(arena, paper_text(arena, ids_path(arena, folder))), words = {0};
-    *queue = (Queue){0};
-    if (saved.count < 2)
+    NameList saved = text_lines(arena, paper_text(arena, ids_path(arena, folder)));
+    return saved.count ? (Queue){saved.items[0], {saved.items + 1, saved.count - 1}} : (Queue){0};
+}
+
+bool slurm_ask(PlushArena *arena, Queue *queue, PlushError *error)
+{
+    if (!queue->ids.count)
         return true;
-    queue->ids = (NameList){saved.items + 1, saved.count - 1};
+    NameList words = {0};
     Text list = {arena}; // The first comes twice: asked for one id alone, squeue fails if it has forgotten it.
     text_print(&list, "--jobs=%s", queue->ids.items[0]);
     for (size_t i = 0; i < queue->ids.count; i++)
@@ -188,7 +195,7 @@ bool slurm_ask(PlushArena *arena, const char *folder, Queue *queue, PlushError *
     const char *output = process_output(arena, words, error);
     NameList lines = text_lines(arena, output);
     for (size_t i = 0; i < lines.count; i++)
-        read_queue_line(arena, lines.items[i], saved.items[0], queue);
+        read_queue_line(arena, lines.items[i], queue);
     return output != NULL;
 }
 
@@ -201,8 +208,8 @@ const char *queue_state(PlushArena *arena, const Queue *queue, size_t job, size_
 
 bool plush_farm_cancel(PlushArena *arena, const char *folder, PlushError *error)
 {
-    Queue queue;
-    if (!slurm_ask(arena, folder, &queue, error))
+    Queue queue = queue_of(arena, folder);
+    if (!slurm_ask(arena, &queue, error))
         return false;
     if (!queue.live.count)
         return true;

@@ -11,12 +11,15 @@ bool slurm_was_sent(PlushArena *arena, const char *folder);
 
 // What Slurm remembers of a submission. It forgets a job some minutes after its end.
 typedef struct {
+    const char *tag;
     NameList ids;  // By job. The last are missing if sending was cut short.
     Map states;    // From "ID_TASK".
     NameList live; // The ids that have tasks yet to end.
 } Queue;
 
-bool slurm_ask(PlushArena *arena, const char *folder, Queue *queue, PlushError *error);
+// Has the tag and the ids, and no more until Slurm is asked.
+Queue queue_of(PlushArena *arena, const char *folder);
+bool slurm_ask(PlushArena *arena, Queue *queue, PlushError *error);
 // Such as "PENDING"; NULL if it is not known. Both count from 0.
 const char *queue_state(PlushArena *arena, const Queue *queue, size_t job, size_t task);
 bool slurm_state_is_final(const char *state);

@@ -181,10 +181,11 @@ bool submission_status(PlushArena *arena, const char *folder, PlushData *status,
     PlushData plan = paper_json(arena, path), jobs = PLUSH_DATA_EMPTY_LIST;
     if (!plush_data_find(&plan, "jobs"))
         return plush_error_set(error, "%s is missing or damaged", path);
-    Inquiry inquiry = {arena, folder, data_list(&plan, "jobs"), .sent = slurm_was_sent(arena, folder)};
+    Inquiry inquiry = {arena, folder, data_list(&plan, "jobs"), .queue = queue_of(arena, folder)};
+    inquiry.sent = inquiry.queue.tag != NULL;
     inquiry.jobs = PLUSH_NEW(arena, JobStatus, inquiry.planned->count);
     if (!read_reports(&inquiry)) {
-        if (!slurm_ask(arena, folder, &inquiry.queue, error))
+        if (!slurm_ask(arena, &inquiry.queue, error))
             return false;
         read_reports(&inquiry); // A task may have ended just before Slurm answered.
     }

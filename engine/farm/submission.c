@@ -155,12 +155,16 @@ static bool save_papers(PlushArena *arena, const Request *request, const PlushSu
            plush_save(arena, path_join(arena, made->folder, "plan.json"), json, strlen(json), error);
 }
 
-// An older submission of the same command could otherwise finish last, and leave its files in place of ours.
+bool submission_cancel_older(PlushArena *arena, const Request *request, PlushError *error)
+{
+    const char *older = paper_text(arena, request_file(arena, request, ".latest"));
+    return !older || plush_farm_cancel(arena, older, error);
+}
+
 static bool supersede(PlushArena *arena, const Request *request, const char *folder, PlushError *error)
 {
-    const char *pointer = request_file(arena, request, ".latest"), *older = paper_text(arena, pointer);
-    return (!older || plush_farm_cancel(arena, older, error)) &&
-           plush_save(arena, pointer, folder, strlen(folder), error);
+    return submission_cancel_older(arena, request, error) &&
+           plush_save(arena, request_file(arena, request, ".latest"), folder, strlen(folder), error);
 }
 
 static PlushSubmission refusal(PlushArena *arena, const PlushError *error)

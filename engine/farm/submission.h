@@ -11,6 +11,8 @@
 #include "engine/farm/request.h"
 
 PlushSubmission submission_create(PlushArena *arena, const Request *request, const Plan *plan, PlushFarmStep step);
+// Cancels the latest submission of the same command, which could otherwise finish last and leave stale files.
+bool submission_cancel_older(PlushArena *arena, const Request *request, PlushError *error);
 // Jobs count from 1, and tasks from 0.
 const char *submission_task_file(PlushArena *arena, const char *folder, size_t job, size_t task, const char *ending);
 

@@ -235,7 +235,7 @@ static Ending cook_on_farm(Watch *watch, const Plan *plan, NameList *inputs)
             return conclude_jobs(watch, &status);
         }
     }
-    if (!plush_farm_cancel(watch->arena, sent.folder, &error)) // Then the next submission does it.
+    if (!plush_farm_cancel(watch->arena, sent.folder, &error)) // Then the next round does it.
         trouble(watch, &error);
     return ROUND_STALE;
 }
@@ -283,6 +283,9 @@ static Ending play_round(Watch *watch)
         return ROUND_STALE;
     for (size_t i = 0; i < overrides.count; i++)
         tell(watch, "with the overrides of %s", path_brief(watch->arena, overrides.items[i]));
+    PlushError error;
+    if (watch->options->submit && !submission_cancel_older(watch->arena, &watch->request, &error))
+        return trouble(watch, &error);
     const PlushFarmOptions *options = &watch->request.options;
     Plan plan = plan_make(watch->arena, options->cache, options->run);
     if (plan.status != PLUSH_OK)

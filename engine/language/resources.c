@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 enum { MOST_CORES = 256, MOST_CHUNK_FRAMES = 1000000 };
@@ -40,6 +41,19 @@ static uint64_t read_amount(PlushArena *arena, const char *text, const Unit *uni
     return 0;
 }
 
+// Also as Slurm writes it: H:MM:SS or D-H:MM:SS. Its two-part form, MM:SS, is too easily misread to be taken.
+static uint64_t read_minutes(PlushArena *arena, const char *text)
+{
+    unsigned days = 0, hours, minutes, seconds;
+    int start = 0, end = 0;
+    if (sscanf(text, "%4u-%n", &days, &start) != 1 || !start)
+        days = 0;
+    if (sscanf(text + start, "%4u:%2u:%2u%n", &hours, &minutes, &seconds, &end) != 3 || text[start + end] ||
+        *text == '-' || strchr(text + start, '-'))
+        return read_amount(arena, text, MINUTES);
+    return ((uint64_t)days * 24 + hours) * 60 + minutes + (seconds + 59) / 60;
+}
+
 static Resources read_resources(Loader *loader, const Entry *entry, const Writing *writing)
 {
     static const PlushParam type = {.type = PLUSH_PARAM_RECORD, .of = FIELDS};
@@ -50,13 +64,13 @@ static Resources read_resources(Loader *loader, const Entry *entry, const Writin
     const char *memory = plush_data_text(&value, "memory"), *time = plush_data_text(&value, "time");
     Resources asked = {*partition ? partition : NULL, (int)plush_data_number(&value, "cores"),
                        (int)plush_data_number(&value, "chunk"), read_amount(loader->arena, memory, MEGABYTES),
-                       read_amount(loader->arena, time, MINUTES)};
+                       read_minutes(loader->arena, time)};
     if (*memory && !asked.megabytes)
         report(loader->messages, entry, writing_place(writing, &(Step){NULL, "memory"}),
                "farm.memory is a size, such as 512M or 8G, not '%s'", memory);
     if (*time && !asked.minutes)
         report(loader->messages, entry, writing_place(writing, &(Step){NULL, "time"}),
-               "farm.time is a duration, such as 30m, 2h or 1d, not '%s'", time);
+               "farm.time is a duration, such as 30m, 2h or 1:30:00, not '%s'", time);
     return asked;
 }
 

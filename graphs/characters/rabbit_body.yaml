@@ -8,6 +8,7 @@ params:
   color: {type: vec3, default: [0.56, 0.31, 0.14], doc: Of the coat.}
   cream: {type: vec3, default: [0.9, 0.83, 0.7], doc: "Of the muzzle, belly, paws and tail."}
   pink: {type: vec3, default: [0.85, 0.33, 0.3], doc: Of the nose and the insides of the ears.}
+  voxel: {type: float, default: 0.006, min: 0.002, max: 0.02, unit: m, doc: The size of the faces of its body.}
 
 nodes:
   # The body: strings of balls, melted together.
@@ -39,7 +40,7 @@ nodes:
           add_curve(points)
         end
       end
-  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, blend: 0.016, voxel: 0.006}
+  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, blend: 0.016, voxel: $voxel}
   surface: {type: volume_to_mesh, in: field}
   smoothed: {type: smooth, in: surface, iterations: 6, keep_volume: true}
 

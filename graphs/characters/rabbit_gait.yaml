@@ -9,6 +9,9 @@ inputs:
 
 params:
   speed: {type: float, default: 1.2, min: 0, unit: m/s, doc: Over the ground.}
+  pace: {type: float, default: 1.5, min: 0, unit: 1/s, doc: Strides a second.}
+  phase: {type: float, default: 0, doc: How far into a stride it begins.}
+  vigour: {type: float, default: 1, min: 0, max: 1.2, doc: How far the limbs swing.}
   glance: {type: float, default: 0, unit: degrees, doc: Turns the head to its left.}
 
 nodes:
@@ -19,6 +22,9 @@ nodes:
     types: {ear: float}
     with:
       speed: $speed
+      pace: $pace
+      begin: $phase
+      vigour: $vigour
       glance: $glance
       # Degrees through one stride, which begins in mid-air with this leg ahead.
       hips: {keys: {0: -90, 0.25: -15, 0.5: 56, 0.75: -35, 1: -90}, interp: smooth, cycle: true}
@@ -26,7 +32,7 @@ nodes:
       ankles: {keys: {0: 30, 0.25: -20, 0.5: 35, 0.75: 5, 1: 30}, interp: smooth, cycle: true}
     code: |
       local X, Y, Z = vec(1, 0, 0), vec(0, 1, 0), vec(0, 0, 1)
-      local effort, stride = smoothstep(0, 0.5, time), 1.5 * time
+      local effort, stride = vigour * smoothstep(0, 0.5, time), pace * time + begin
       local function bend(weight, joint, axis, degrees)
         P = rotate(P - joint, axis, weight * effort * degrees) + joint
       end

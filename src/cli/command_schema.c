@@ -34,7 +34,7 @@ static const char file_schema[] =
     "    'description': 'What its jobs ask of the farm.', 'properties': {\n"
     "    'partition': {'type': ['string', 'number']}, 'cores': {'type': ['integer', 'string']},\n"
     "    'memory': {'type': 'string', 'description': 'Such as 512M or 8G.'},\n"
-    "    'time': {'type': ['integer', 'string'], 'description': 'Such as 30m, 2h or 1d.'},\n"
+    "    'time': {'type': ['integer', 'string'], 'description': 'Such as 30m, 2h or 1:30:00.'},\n"
     "    'chunk': {'type': ['integer', 'string'], 'description': 'Frames in each task of an array.'}}},\n"
     "  'nodes': {'type': 'object', 'additionalProperties': {'$ref': '#/definitions/node'}},\n"
     "  'body': {'type': 'object', 'required': ['output'],\n"

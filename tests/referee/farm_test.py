@@ -26,7 +26,7 @@ nodes:
     file: {json.dumps(str(EXTRA))}
     hairs: 300
     name: $name
-    clip: sprint
+    gait: sprint
     fabric: silk
     farm: {{partition: second, memory: 1G, time: 10m}}
 overrides:
@@ -62,7 +62,8 @@ nodes:
 
 
 def animation(x):
-    return f'#usda 1.0\ndef Points "dot" {{\n  point3f[] points.timeSamples = {{1: [({x}, 0, 0)], 60: [(9, 0, 0)]}}\n}}\n'
+    samples = f"1: [({x}, 0, 0)], 60: [(9, 0, 0)]"
+    return f'#usda 1.0\ndef Points "dot" {{\n  point3f[] points.timeSamples = {{{samples}}}\n}}\n'
 
 
 def files_in(folder):
@@ -130,7 +131,8 @@ class Farm(unittest.TestCase):
                 self.assertLessEqual({node["path"] for node in nodes if node["cooked"]} & stages, {job["node"]})
 
         def asked(node, fields):
-            return self.cluster.ask("squeue", "-h", "-t", "all", "-j", job_of(status, node)["slurm"], "-o", fields).split()
+            job = job_of(status, node)["slurm"]
+            return self.cluster.ask("squeue", "-h", "-t", "all", "-j", job, "-o", fields).split()
 
         self.assertEqual(asked("bob/fx/cloth/solve", "%P %N %m %l"), ["second", "n2", "1G", "10:00"])
         self.assertEqual(asked("ann/fx/cloth/solve", "%C"), ["2"])
@@ -182,10 +184,10 @@ class Farm(unittest.TestCase):
         self.write_pair(effort=20000000)
         self.plush("submit", "shot.yaml")
         words = "watch", "shot.yaml", "--submit", "--once", "--settle", "0.2", "--then", 'ls "$PLUSH_OUT" >rendered'
-        watch = subprocess.Popen([PLUSH, *words], cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, text=True)
+        watch = subprocess.Popen([PLUSH, *words], cwd=self.folder, env=self.environment, stdout=subprocess.PIPE)
         self.enterContext(watch)
         self.addCleanup(watch.kill)
-        self.assertIn("cooking as submission 2", watch.stdout.readline())
+        self.assertIn(b"cooking as submission 2", watch.stdout.readline())
         self.write_pair()
         self.assertEqual(watch.wait(120), 0)
         for number in "12":

@@ -115,8 +115,8 @@ class Cluster(ExitStack):
         for name in "state", "n1", "n2":
             (folder / name).mkdir()
         host, ports = socket.gethostname().partition(".")[0], free_ports(address, 3)
-        sizes = {"cores": CORES_A_NODE, "megabytes": MEGABYTES_A_NODE}
-        text = CONFIGURATION.format(host=host, address=address, ports=ports, user=getpass.getuser(), folder=folder, **sizes)
+        facts = {"cores": CORES_A_NODE, "megabytes": MEGABYTES_A_NODE, "user": getpass.getuser()}
+        text = CONFIGURATION.format(host=host, address=address, ports=ports, folder=folder, **facts)
         (folder / "slurm.conf").write_text(text)
 
         self.ask("mungekey", "--create", f"--keyfile={folder}/munge.key")
