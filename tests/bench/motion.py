@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from common import PROJECT, SHARED, figure, need, plush_run, scratch, skip, target, timed
+from common import PROJECT, SHARED, figure, need, plush_run, scratch, target, timed
 
 CLIP = SHARED / "data/mocap/rokoko_dance.bvh"
 FRAMES, REPEATS = 1007, 5
@@ -27,8 +27,6 @@ def blender_seconds(folder: str) -> float:
     script = PROJECT / "tests/referee/motion_blender.py"
     timed(str(shutil.which("blender")), "-b", "-P", script, "--", job, env={"PATH": "/usr/bin:/bin"})
     answer = json.loads(job.with_suffix(".answer").read_text())
-    if "broken" in answer:
-        skip(answer["broken"])
     return answer[str(CLIP)]["seconds"]
 
 

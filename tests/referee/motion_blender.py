@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from io_anim_bvh import import_bvh
+
+# Blender 3.4's importer asks for the mode "rU", which means "r" and which Python 3.11 has dropped.
+import_bvh.open = lambda path, _mode: open(path)
 
 
 def play(path: str, frames: list[int]) -> dict[str, Any]:
@@ -23,13 +27,7 @@ def play(path: str, frames: list[int]) -> dict[str, Any]:
 
 def main() -> None:
     job = Path(sys.argv[-1])
-    answers: dict[str, Any]
-    try:
-        answers = {path: play(path, frames) for path, frames in json.loads(job.read_text()).items()}
-    except RuntimeError as error:
-        if "invalid mode: 'rU'" not in str(error):
-            raise
-        answers = {"broken": "this Blender's BVH importer opens files in mode 'rU', which Python 3.11 refuses"}
+    answers = {path: play(path, frames) for path, frames in json.loads(job.read_text()).items()}
     job.with_suffix(".answer").write_text(json.dumps(answers))
 
 

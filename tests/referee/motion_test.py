@@ -89,8 +89,6 @@ class Motion(UsdCase):
         done = subprocess.run(call, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True, check=False)
         self.assertTrue(path.with_suffix(".answer").exists(), done.stdout + done.stderr)
         answer = json.loads(path.with_suffix(".answer").read_text())
-        if "broken" in answer:
-            self.skipTest(answer["broken"])
         return answer
 
     def check_bvh_files(self, referee, **adding):
