@@ -58,13 +58,13 @@ nodes:
     in: sabre
     translate:
       keys:
-        1: [1.75, 1.55, 0.5]
-        7: [1.9, 1.6, 0.5]
-        10: [1.5, 1.4, 0.5]
-        23: [-1.85, 0.4, 0.5]
-        30: [-2.5, 0.45, 0.5]
+        1: [2.4, 1.58, 0.3]
+        7: [2.5, 1.65, 0.3]
+        10: [2.0, 1.46, 0.3]
+        23: [-1.5, 0.46, 0.3]
+        32: [-3.6, 0.8, 0.3]
       interp: smooth
-    rotate: {keys: {1: [8, -25, 16], 7: [8, -35, 16], 30: [8, -20, 16]}, interp: smooth}
+    rotate: {keys: {1: [8, 20, 16], 7: [8, 10, 16], 32: [8, 35, 16]}, interp: smooth}
 
   fx:
     type: destruction
@@ -73,11 +73,12 @@ nodes:
     blade: swing
     pieces: 800
     reach: 0.17
-    direction: [0, 0.25, 0.4]
+    direction: [0, 0.25, 0.55]
     bond: 400
     strength: 8000
-    break_threshold: 0.007
-    debris: 16
+    break_threshold: 0.008
+    debris: 10
+    force: 190
 
   scene: {type: merge, in: [fx, fx.debris, swing]}
   save: {type: write, in: scene, file: wall.usdc}
@@ -85,15 +86,15 @@ nodes:
     type: render
     in: scene
     file: wall.png
-    frames: [20]
+    frames: [21]
     width: 1280
     height: 720
     samples: $samples
-    target: [-0.05, 0.68, 0.3]
-    angle: [24, 14]
-    zoom: 1.0
+    target: [-0.2, 0.68, 0.3]
+    angle: [-22, 12]
+    zoom: 1.08
     focus: /wall/**
-    light: [-55, 36]
+    light: [62, 34]
     softness: 4
     sky_color: [0.16, 0.25, 0.42]
     horizon_color: [0.5, 0.54, 0.6]
@@ -110,11 +111,11 @@ nodes:
     width: 560
     height: 315
     samples: $(math.ceil(samples / 2))
-    target: [-0.15, 0.5, 0.4]
-    angle: [20, 15]
+    target: [-0.1, 0.42, 0.6]
+    angle: [-22, 15]
     zoom: 0.8
     focus: /wall/**
-    light: [-55, 36]
+    light: [62, 34]
     softness: 4
     sky_color: [0.16, 0.25, 0.42]
     horizon_color: [0.5, 0.54, 0.6]
@@ -125,7 +126,7 @@ nodes:
 
 overrides:
   fx/solve:
-    set: {wind: [0, 0, 4]} # Tips the top of the wall towards the camera.
+    set: {wind: [0, 0, 4.5], impact_spread: 0.11} # The wind tips the top of the wall towards the camera.
   fx/broken_up:
     nodes:
       weathered:

@@ -137,6 +137,19 @@ static void glue_holds_until_an_impact_or_a_force_breaks_it(void **state)
     assert_false(is_broken(cook_part("it.constraints", 14, DROPPED, "impact_spread: 0")));
 }
 
+static void a_landing_on_chips_breaks_as_one_on_the_ground_does(void **state)
+{
+    (void)state;
+#define CUSHIONED                                                                                                      \
+    PAIR "  chips: {type: brick_wall, rows: 1, columns: 3, size: [0.03, 0.05, 0.1], gap: [0.12, 0], name: /chips}\n"   \
+         "  all: {type: merge, in: [pair, chips]}\n"                                                                   \
+         "  tough: {type: wrangle, in: glue, over: curve, code: 'strength = %d'}\n"                                    \
+         "  it: {type: rigid_solve, in: all, constraints: tough}\n"
+    // Stopping 30 kg from 4.3 m/s in 0.01 s takes 13 kN, and stopping a chip 0.1 kN.
+    assert_true(is_broken(cook_part("it.constraints", 13, CUSHIONED, 1000)));
+    assert_false(is_broken(cook_part("it.constraints", 13, CUSHIONED, 20000)));
+}
+
 static void wrong_inputs_are_named(void **state)
 {
     (void)state;
@@ -299,6 +312,7 @@ int main(void)
         TEST(concave_pieces_collide_by_their_parts),
         TEST(colliders_carry_wake_and_let_slide),
         TEST(glue_holds_until_an_impact_or_a_force_breaks_it),
+        TEST(a_landing_on_chips_breaks_as_one_on_the_ground_does),
         TEST(wrong_inputs_are_named),
         TEST(masonry_fills_its_box),
         TEST(clusters_stay_within_a_brick),

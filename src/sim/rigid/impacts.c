@@ -51,7 +51,7 @@ static void spread(Shock *shock, int32_t struck, Vec3 place, float force)
     }
 }
 
-static void judge(Shock *shock, const Contact *contact)
+static void judge_approach(Shock *shock, const Contact *contact)
 {
     const World *world = shock->world;
     const Body *a = hull_body(world, contact->a), *b = hull_body(world, contact->b);
@@ -74,14 +74,38 @@ static void judge(Shock *shock, const Contact *contact)
         spread(shock, world->model->hulls[contact->b].piece, where, force);
 }
 
-bool impacts_break(World *world)
+// A slab that lands on chips meets nothing heavy, and is stopped all the same.
+static void judge_stop(Shock *shock, const Contact *contact, int32_t side, const BulletBody *before)
+{
+    const World *world = shock->world;
+    const Body *body = hull_body(world, side);
+    if (!body || !body_is_awake(body) || adjacency_count(&world->body_pieces, (size_t)(body - world->bodies)) == 1)
+        return;
+    for (int i = 0; i < contact->count; i++) {
+        Vec3 place = contact_place(world, contact, i);
+        Vec3 change = vec3_sub(motion_at(&body->motion, place), motion_at(&before[body - world->bodies], place));
+        float speed = vec3_dot(change, contact->normal) * (side == contact->a ? 1 : -1);
+        if (contact->points[i].impulse > 0 && speed > IMPACT_SPEED)
+            spread(shock, world->model->hulls[side].piece, place,
+                   speed / give(body, place, contact->normal) / IMPACT_SECONDS);
+    }
+}
+
+bool impacts_break(World *world, const BulletBody *before)
 {
     Shock shock = {world, INFINITY, PLUSH_NEW(world->scratch, int32_t, world->model->piece_count)};
     for (size_t i = 0; i < world->model->bond_count; i++)
         shock.weakest = minf(shock.weakest, world->state->broken[i] ? INFINITY : world->frame->strengths[i]);
     if (shock.weakest == INFINITY || world->frame->impact_spread == 0)
         return false;
-    for (size_t i = 0; i < world->state->contacts.count; i++)
-        judge(&shock, &world->state->contacts.items[i]);
+    for (size_t i = 0; i < world->state->contacts.count; i++) {
+        const Contact *contact = &world->state->contacts.items[i];
+        if (before) {
+            judge_stop(&shock, contact, contact->a, before);
+            judge_stop(&shock, contact, contact->b, before);
+        } else {
+            judge_approach(&shock, contact);
+        }
+    }
     return shock.has_broken;
 }

@@ -101,6 +101,8 @@ static BulletContact posed_contact(World *world, Problem *problem, const Contact
                                maxf(contact->points[i].gap, -DEEPEST * world->model->margin),
                                .impulse = contact->points[i].impulse};
         float speed = closing_speed(world, contact, point->place);
+        if (fabsf(speed) > IMPACT_SPEED) // Only what rests has a steady load to start from.
+            point->impulse = 0;
         // What would land within this substep bounces now, since it could only be slowed to a stop at the surface.
         if (speed > IMPACT_SPEED && point->gap < speed * world->seconds && bounce > 0)
             *point = (BulletPoint){point->place, minf(point->gap, -SLOP * world->model->margin), bounce};
@@ -129,10 +131,33 @@ static void solve_contacts(World *world)
         if (problem.slots[i])
             world->bodies[i].motion = problem.bodies.items[problem.slots[i]];
     for (size_t i = 0; i < problem.contacts.count; i++)
-        for (int k = 0; k < problem.contacts.items[i].count; k++) {
-            const BulletPoint *point = &problem.contacts.items[i].points[k];
-            problem.sources.items[i]->points[k].impulse = point->bounce > 0 ? 0 : point->impulse;
-        }
+        for (int k = 0; k < problem.contacts.items[i].count; k++)
+            problem.sources.items[i]->points[k].impulse = problem.contacts.items[i].points[k].impulse;
+}
+
+static void regroup(World *world)
+{
+    bodies_publish(world);
+    bodies_gather(world);
+    contacts_renew(world);
+}
+
+// If the solution breaks anything, it is thrown away, and found again for the new bodies.
+static void solve_and_break(World *world)
+{
+    BulletBody *before = PLUSH_NEW_RAW(world->scratch, BulletBody, world->body_count);
+    for (size_t i = 0; i < world->body_count; i++)
+        before[i] = world->bodies[i].motion;
+    solve_contacts(world);
+    if (!impacts_break(world, before))
+        return;
+    for (size_t i = 0; i < world->body_count; i++)
+        world->bodies[i].motion = before[i];
+    for (size_t i = 0; i < world->state->contacts.count; i++)
+        for (int k = 0; k < CONTACT_MOST_POINTS; k++)
+            world->state->contacts.items[i].points[k].impulse = 0;
+    regroup(world);
+    solve_contacts(world);
 }
 
 static void substep(World *world, float share)
@@ -140,15 +165,12 @@ static void substep(World *world, float share)
     collider_place(world, share);
     bodies_accelerate(world);
     contacts_renew(world);
-    if (impacts_break(world)) {
-        bodies_publish(world);
-        bodies_gather(world);
-        contacts_renew(world);
-    }
+    if (impacts_break(world, NULL))
+        regroup(world);
     // Until contacts are solved, even a body at rest has the speed that gravity has just given it.
     float waking_speed = WAKING * world->frame->sleep_speed;
     wake_touched(world, waking_speed + vec3_length(world->frame->gravity) * world->seconds);
-    solve_contacts(world);
+    solve_and_break(world);
     wake_touched(world, waking_speed);
     bodies_move(world);
 }

@@ -95,5 +95,6 @@ float closing_speed(const World *world, const Contact *contact, Vec3 place);
 
 // impacts.c
 
-// Breaks the bonds that the coming impacts would overload. Returns whether there were any.
-bool impacts_break(World *world);
+// Breaks the bonds that the coming impacts would overload or, given each body's motion `before` the contacts were
+// solved, those that solving them has. Returns whether there were any.
+bool impacts_break(World *world, const BulletBody *before);
