@@ -6,9 +6,10 @@
 // Lengths are in cells.
 static const float CORE_DEPTH = 0.2F; // A site this far inside keeps all its tets.
 static const float PROBE_DEPTH = 0.45F, PROBE_SPACING = 0.3F, PROBE_START = 1e-3F;
+static const float LEAST_TIP = 0.15F;
 static const float POINTS_PER_SURFACE_CELL = 1.1F;
 static const double MOST_CELLS = 5e7, MOST_POINTS = 2e6;
-enum { MARGIN = 2, TETS_PER_CELL = 12, FIT_ROUNDS = 8, FIT_TRIES = 3, SITE_GRAIN = 1024 };
+enum { MARGIN = 2, TETS_PER_CELL = 12, FIT_ROUNDS = 8, FIT_TRIES = 3, TIP_ROUNDS = 2, SITE_GRAIN = 1024 };
 
 // Each cell has two sites, its low corner and its centre. It has twelve tets: for each axis, four round the line from
 // its centre to the next cell's.
@@ -167,6 +168,29 @@ static Vec3 ring_centre(const Fitting *fitting, size_t point)
     return vec3_add_scaled(own, sum, 1 / (float)adjacency_count(&fitting->neighbours, point));
 }
 
+// Going to the nearest surface rounds off tips and corners, so each that sticks out draws an outer point to it.
+static void reach_tips(PlushArena *arena, const Grid *grid, const TriMesh *outer, Fitting *fitting)
+{
+    const uint8_t *is_used = tets_surface_points(arena, &grid->solid);
+    const SurfaceHit *hits =
+        bvh_closest_each(arena, bvh_of_triangles(arena, outer), grid->solid.points, grid->solid.point_count, INFINITY);
+    float *furthest = PLUSH_NEW(arena, float, outer->point_count);
+    size_t *tips = PLUSH_NEW(arena, size_t, outer->point_count);
+    for (size_t i = 0; i < grid->solid.point_count; i++) {
+        Vec3 weights = hits[i].weights, offset = vec3_sub(grid->solid.points[i], hits[i].point);
+        int corner = weights.x >= maxf(weights.y, weights.z) ? 0 : weights.y >= weights.z ? 1 : 2;
+        int32_t point = outer->triangles[hits[i].triangle].at[corner];
+        if (is_used[i] && hits[i].distance > furthest[point] &&
+            vec3_dot(offset, trimesh_cross(outer, (size_t)hits[i].triangle)) > 0) {
+            furthest[point] = hits[i].distance;
+            tips[point] = i;
+        }
+    }
+    for (size_t i = 0; i < outer->point_count; i++)
+        if (furthest[i] > LEAST_TIP * grid->cell)
+            move_towards(fitting, i, grid->solid.points[tips[i]], TETS_LEAST_QUALITY);
+}
+
 // Outer points go to the surface in steps, and the layer under them makes room.
 static void fit_to_surface(PlushArena *arena, const Grid *grid, TetMesh *mesh)
 {
@@ -188,7 +212,9 @@ static void fit_to_surface(PlushArena *arena, const Grid *grid, TetMesh *mesh)
                 move_towards(&fitting, i, target, worst_quality(&fitting, i));
             plush_poll();
         }
-    mesh->points = fitting.points;
+    mesh->points = surface.points = fitting.points;
+    for (int round = 0; round < TIP_ROUNDS; round++)
+        reach_tips(arena, grid, &surface, &fitting);
 }
 
 static double expected_points(double volume, double area, double cell)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from common import blender_peer, figure, plush_run, scratch, target
 
-FRAMES, BLENDER_FRAMES = 48, 12
+FRAMES, BLENDER_FRAMES = 48, 6
 HEIGHT = 0.25  # Metres.
 
 GRAPH = f"""

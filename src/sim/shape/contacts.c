@@ -6,6 +6,7 @@
 static const float DEEPEST = 0.6F; // How far inside something a point is still found.
 static const float SLACK = 0.3F;   // Allows for changes of speed within a round.
 static const float KIN = 2.5F;     // Parts of a body that rest nearer than this never collide.
+static const float LONGEST_WAY_BACK = 4;
 
 static const float CRUSHED = 0.25F; // The share of its volume under which a tet no longer says which side is out.
 enum { GRAIN = 256 };
@@ -58,6 +59,13 @@ void shape_contacts_begin(PlushArena *arena, Solver *solver)
     }
 }
 
+static bool is_foreign(const void *context, int32_t triangle)
+{
+    const Seeker *seeker = context;
+    const ShapeModel *model = seeker->search->solver->model;
+    return model->body_of[seeker->point] != model->body_of[model->surface.triangles[triangle].at[0]];
+}
+
 static bool may_touch(const void *context, int32_t triangle)
 {
     const Seeker *seeker = context;
@@ -65,7 +73,7 @@ static bool may_touch(const void *context, int32_t triangle)
     const Solver *solver = search->solver;
     const ShapeModel *model = solver->model;
     int32_t point = seeker->point, corner = search->surface.triangles[triangle].at[0];
-    if (model->body_of[point] != model->body_of[corner])
+    if (is_foreign(context, triangle))
         return solver->frame->bodies_collide;
     float kin = KIN * model->edges[point];
     return solver->frame->self_collide && vec3_dot(solver->areas[point], solver->areas[corner]) < 0 &&
@@ -83,8 +91,6 @@ static void consider(const Search *search, Contact contact, SurfaceHit hit, Cont
     if (hit.distance > SHAPE_ESCAPE * edge)
         contact.normal = vec3_scale(offset, 1 / distance);
     float closing = vec3_dot(vec3_sub(contact.velocity, solver->state.velocities[contact.point]), contact.normal);
-    if (distance < -DEEPEST * edge && contact.corners[0] >= 0)
-        return;
     if (distance > gap + SLACK * edge + maxf(closing, 0) * solver->round_seconds)
         return;
     contact.weights = hit.weights;
@@ -98,6 +104,30 @@ static float reach_of(const Solver *solver, int32_t point, float speed)
     return (DEEPEST + solver->frame->thickness) * solver->model->edges[point] + speed * solver->round_seconds;
 }
 
+static Vec3 outward_at(const Search *search, SurfaceHit hit)
+{
+    return vec3_unit(trimesh_blend(&search->surface, search->solver->areas, (size_t)hit.triangle, hit.weights));
+}
+
+static bool is_behind(const Search *search, int32_t point, SurfaceHit hit)
+{
+    return vec3_dot(vec3_sub(search->surface.points[point], hit.point), outward_at(search, hit)) < 0;
+}
+
+// A point that is more than halfway through a body is nearest to the far side, and leaving by that would knit the two
+// together. The way back is a side that faces it.
+static SurfaceHit way_back(const Search *search, int32_t point, SurfaceHit nearest)
+{
+    const Solver *solver = search->solver;
+    Vec3 own = vec3_unit(solver->areas[point]);
+    if (vec3_dot(own, outward_at(search, nearest)) < 0 || !solver->frame->bodies_collide)
+        return nearest;
+    Seeker seeker = {search, point};
+    SurfaceHit hit = bvh_ray(solver->surface_tree, search->surface.points[point], vec3_scale(own, -1),
+                             LONGEST_WAY_BACK * solver->model->edges[point], &(BvhFilter){is_foreign, &seeker});
+    return hit.triangle >= 0 && is_behind(search, point, hit) ? hit : nearest;
+}
+
 static void seek_bodies(const Search *search, int32_t point, ContactList *found)
 {
     const Solver *solver = search->solver;
@@ -106,11 +136,14 @@ static void seek_bodies(const Search *search, int32_t point, ContactList *found)
                                       -1, &(BvhFilter){may_touch, &(Seeker){search, point}});
     if (hit.triangle < 0)
         return;
-    size_t triangle = (size_t)hit.triangle;
-    const int32_t *at = search->surface.triangles[triangle].at;
-    Contact contact = {point, {at[0], at[1], at[2]}};
-    contact.normal = vec3_unit(trimesh_blend(&search->surface, solver->areas, triangle, hit.weights));
-    contact.velocity = trimesh_blend(&search->surface, solver->state.velocities, triangle, hit.weights);
+    if (is_behind(search, point, hit)) {
+        if (hit.distance > DEEPEST * solver->model->edges[point])
+            return;
+        hit = way_back(search, point, hit);
+    }
+    const int32_t *at = search->surface.triangles[hit.triangle].at;
+    Contact contact = {point, {at[0], at[1], at[2]}, .normal = outward_at(search, hit)};
+    contact.velocity = trimesh_blend(&search->surface, solver->state.velocities, (size_t)hit.triangle, hit.weights);
     consider(search, contact, hit, found);
 }
 

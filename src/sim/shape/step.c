@@ -145,7 +145,8 @@ static void damp_bodies(void *context, PlushChunk chunk)
         Vec3 centre = vec3_from(motion.centre), velocity = vec3_from(motion.velocity), spin = vec3_from(motion.spin);
         float share = -expm1f(-solver->frame->flesh[*points].damping * solver->round_seconds);
         for (const int32_t *i = points; i < points + count; i++) {
-            Vec3 arm = vec3_sub(wide_vector(solver->points[*i]), centre), rigid = vec3_add(velocity, vec3_cross(spin, arm));
+            Vec3 arm = vec3_sub(wide_vector(solver->points[*i]), centre),
+                 rigid = vec3_add(velocity, vec3_cross(spin, arm));
             solver->velocities[*i] += (wide_of(rigid, 0) - solver->velocities[*i]) * share;
             solver->velocities[*i] += wide_of(vec3_cross(vec3_from(motion.lost_spin), arm), 0);
             solver->lost_spins[*i] = (Vec3){0};
