@@ -50,7 +50,7 @@ nodes:
     keep_volume: true
     stiffness: 3
     friction: 0.4
-    thickness: 0.2
+    thickness: 0.25
   skins: {type: embed, in: flesh.other, tets: solve}
   save: {type: write, in: skins, file: worm_heap.usdc}
   sheet: {type: contact_sheet, in: skins, file: worm_heap.png, count: 6, angle: [15, 35], target: [0, 0.08, 0], zoom: 1.3, gloss: 0.7}

@@ -244,8 +244,8 @@ static void a_free_body_keeps_its_momenta(void **state)
                         "  x: {" FREE ", in: thrown, along: {keys: {0: 0.7, 0.5: 1.3, 1: 0.7}}}";
     Momenta before = momenta(at(nodes, 1), bar()), after = momenta(at(nodes, 49), bar());
     assert_true(worst_strain(at(nodes, 49), bar()) > 0.1F);
-    assert_near(vec3_distance(after.linear, before.linear), 0, 5e-4);
-    assert_near(vec3_distance(after.centre, vec3_add_scaled(before.centre, before.linear, 2)), 0, 5e-4);
+    assert_near(vec3_distance(after.linear, before.linear), 0, 1e-4);
+    assert_near(vec3_distance(after.centre, vec3_add_scaled(before.centre, before.linear, 2)), 0, 2e-4);
     assert_near(vec3_distance(after.angular, before.angular) / vec3_length(before.angular), 0, 0.002);
 }
 

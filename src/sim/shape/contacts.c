@@ -3,9 +3,10 @@
 #include "sim/shape/solver.h"
 
 // In edges.
-static const float DEEPEST = 0.6F; // How far inside something a point is still found.
-static const float SLACK = 0.3F;   // Allows for changes of speed within a round.
-static const float KIN = 2.5F;     // Parts of a body that rest nearer than this never collide.
+static const float DEEPEST = 0.6F;    // How far inside something a point is still found.
+static const float SLACK = 0.3F;      // Allows for changes of speed within a round.
+static const float KIN = 2.5F;        // Parts of a body that rest nearer than this never collide.
+static const float LOOK_AHEAD = 0.5F; // Finding nothing this much further off spares later rounds the search.
 static const float LONGEST_WAY_BACK = 4;
 
 static const float CRUSHED = 0.25F; // The share of its volume under which a tet no longer says which side is out.
@@ -42,6 +43,7 @@ void shape_contacts_begin(PlushArena *arena, Solver *solver)
     const ShapeFrame *frame = solver->frame;
     if (frame->self_collide || (frame->bodies_collide && solver->model->bodies.count > 1))
         solver->surface_tree = bvh_posed(arena, solver->model->surface_tree, solver->state.points);
+    solver->clearances = PLUSH_NEW(arena, float, solver->model->mesh.point_count);
     solver->obstacles = PLUSH_NEW(arena, Obstacle, frame->collider_count);
     for (size_t c = 0; c < frame->collider_count; c++) {
         const ShapeCollider *collider = &frame->colliders[c];
@@ -132,9 +134,14 @@ static void seek_bodies(const Search *search, int32_t point, ContactList *found)
 {
     const Solver *solver = search->solver;
     float speed = vec3_distance(solver->state.velocities[point], search->mean_velocity) + search->fastest;
-    SurfaceHit hit = bvh_closest_with(solver->surface_tree, solver->state.points[point], reach_of(solver, point, speed),
-                                      -1, &(BvhFilter){may_touch, &(Seeker){search, point}});
-    if (hit.triangle < 0)
+    float reach = reach_of(solver, point, speed), *clearance = &solver->clearances[point];
+    SurfaceHit hit = {.triangle = -1, .distance = *clearance};
+    if (*clearance <= reach)
+        hit = bvh_closest_with(solver->surface_tree, solver->state.points[point],
+                               reach + LOOK_AHEAD * solver->model->edges[point], -1,
+                               &(BvhFilter){may_touch, &(Seeker){search, point}});
+    *clearance = hit.distance - speed * solver->round_seconds;
+    if (hit.triangle < 0 || hit.distance > reach)
         return;
     if (is_behind(search, point, hit)) {
         if (hit.distance > DEEPEST * solver->model->edges[point])

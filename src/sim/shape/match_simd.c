@@ -1,4 +1,4 @@
-// Shape matching. Sums over a ring work on a point's coordinates at once; rotations, on a region in each lane.
+// Shape matching. Sums over a ring work on a row of a matrix at once; rotations, on a region in each lane.
 #include "base/lanes.h"
 #include "sim/shape/solver.h"
 
@@ -64,39 +64,102 @@ LANES_INLINE Mat3s stretch_now(const Solver *solver, const RegionBlock *block, s
     return (Mat3s){{terms[0], terms[3], terms[5]}, {terms[3], terms[1], terms[4]}, {terms[5], terms[4], terms[2]}};
 }
 
-// The weighted sum of present offsets times rest offsets, into one lane. Returns the present centre's offset.
-LANES_INLINE Wide measure_region(const Solver *solver, size_t region, Mat3s *moments, size_t lane)
+LANES_INLINE Affine sum_ring(const Affine *terms, const Adjacency *ring, size_t point)
 {
-    const ShapeModel *model = solver->model;
-    const Wide *points = solver->points, *rest = model->rest;
-    const int32_t *ring = model->neighbours.items;
-    Wide own = points[region], own_rest = rest[region], centre = model->centres[region];
-    Wide x = {0}, y = {0}, z = {0}, sum = {0};
-    for (int32_t k = model->neighbours.starts[region]; k < model->neighbours.starts[region + 1]; k++) {
-        Wide offset = (points[ring[k]] - own) * rest[ring[k]][3], rest_offset = rest[ring[k]] - own_rest;
-        x += offset * rest_offset[0];
-        y += offset * rest_offset[1];
-        z += offset * rest_offset[2];
-        sum += offset;
-    }
-    float scale = model->scales[region];
-    x = (x - sum * centre[0]) * scale, y = (y - sum * centre[1]) * scale, z = (z - sum * centre[2]) * scale;
-    moments->x.x[lane] = x[0], moments->x.y[lane] = x[1], moments->x.z[lane] = x[2];
-    moments->y.x[lane] = y[0], moments->y.y[lane] = y[1], moments->y.z[lane] = y[2];
-    moments->z.x[lane] = z[0], moments->z.y[lane] = z[1], moments->z.z[lane] = z[2];
-    return sum * centre[3];
+    Row x = terms[point].x, y = terms[point].y, z = terms[point].z;
+    for (const int32_t *i = ring->items + ring->starts[point]; i < ring->items + ring->starts[point + 1]; i++)
+        x += terms[*i].x, y += terms[*i].y, z += terms[*i].z;
+    return (Affine){x, y, z};
 }
 
-LANES_INLINE Wide lane_of(const Vec3s *a, size_t lane) { return (Wide){a->x[lane], a->y[lane], a->z[lane], 0}; }
+void SIMD_NAME(shape_weigh_blocks)(void *context, PlushChunk chunk)
+{
+    const Solver *solver = context;
+    size_t end = min_size(chunk.end * BLOCK, solver->model->mesh.point_count);
+    for (size_t i = chunk.begin * BLOCK; i < end; i++) {
+        Wide rest = solver->model->rest[i], place = solver->points[i];
+        Row weighted = (Row){rest[0], rest[1], rest[2], 1} * rest[3];
+        solver->moments[i] = (Affine){weighted * place[0], weighted * place[1], weighted * place[2]};
+    }
+}
+
+// Four numbers for each lane, to and from a vector for each of the numbers.
+typedef union {
+    Floats lanes[4];
+    Wide quads[4][LANES / 4];
+} Tile;
+
+LANES_INLINE void transpose(const Wide from[4], Wide to[4])
+{
+    Wide low = __builtin_shufflevector(from[0], from[1], 0, 4, 1, 5),
+         high = __builtin_shufflevector(from[0], from[1], 2, 6, 3, 7);
+    Wide next_low = __builtin_shufflevector(from[2], from[3], 0, 4, 1, 5),
+         next_high = __builtin_shufflevector(from[2], from[3], 2, 6, 3, 7);
+    to[0] = __builtin_shufflevector(low, next_low, 0, 1, 4, 5);
+    to[1] = __builtin_shufflevector(low, next_low, 2, 3, 6, 7);
+    to[2] = __builtin_shufflevector(high, next_high, 0, 1, 4, 5);
+    to[3] = __builtin_shufflevector(high, next_high, 2, 3, 6, 7);
+}
+
+LANES_INLINE Vec3s to_lanes(const Wide vectors[LANES])
+{
+    Tile tile;
+#pragma GCC unroll 4
+    for (size_t q = 0; q < LANES / 4; q++) {
+        Wide turned[4];
+        transpose(vectors + 4 * q, turned);
+        tile.quads[0][q] = turned[0], tile.quads[1][q] = turned[1], tile.quads[2][q] = turned[2];
+    }
+    return (Vec3s){tile.lanes[0], tile.lanes[1], tile.lanes[2]};
+}
+
+LANES_INLINE void from_lanes(Vec3s lanes, Wide vectors[LANES])
+{
+    Tile tile = {{lanes.x, lanes.y, lanes.z}};
+#pragma GCC unroll 4
+    for (size_t q = 0; q < LANES / 4; q++)
+        transpose((Wide[]){tile.quads[0][q], tile.quads[1][q], tile.quads[2][q], {0}}, vectors + 4 * q);
+}
+
+// What passes between the sums over rings and the work in lanes: a matrix and a centre for each region.
+typedef struct {
+    Wide x[LANES], y[LANES], z[LANES];
+    Row centres[LANES];
+} Batch;
+
+// The rows of the weighted sum of present offsets times rest offsets, and the present centre.
+LANES_INLINE void measure_region(const Solver *solver, size_t region, Batch *batch, size_t lane)
+{
+    Affine sum = sum_ring(solver->moments, &solver->model->neighbours, region);
+    Row centre = solver->model->centres[region];
+    float scale = solver->model->scales[region];
+    batch->x[lane] = __builtin_convertvector(sum.x - centre * sum.x[3], Wide) * scale;
+    batch->y[lane] = __builtin_convertvector(sum.y - centre * sum.y[3], Wide) * scale;
+    batch->z[lane] = __builtin_convertvector(sum.z - centre * sum.z[3], Wide) * scale;
+    batch->centres[lane] = (Row){sum.x[3], sum.y[3], sum.z[3]} * centre[3];
+}
+
+// From columns that are already scaled by the pull, the map that takes the rest centre to the present one.
+LANES_INLINE void set_goal(const Solver *solver, size_t region, const Batch *batch, size_t lane)
+{
+    Row x = __builtin_convertvector(batch->x[lane], Row), y = __builtin_convertvector(batch->y[lane], Row);
+    Row z = __builtin_convertvector(batch->z[lane], Row), rest = solver->model->centres[region];
+    Row shift = batch->centres[lane] * solver->blocks[region / BLOCK].pull[region % BLOCK] -
+                (x * rest[0] + y * rest[1] + z * rest[2]);
+    solver->goals[region] =
+        (Affine){__builtin_shufflevector(x, shift, 0, 1, 2, 4), __builtin_shufflevector(y, shift, 0, 1, 2, 5),
+                 __builtin_shufflevector(z, shift, 0, 1, 2, 6)};
+}
 
 LANES_INLINE void match_lanes(const Solver *solver, size_t first, size_t count)
 {
     RegionBlock *block = &solver->blocks[first / BLOCK];
     size_t at = first % BLOCK;
-    Mat3s moments = {0};
-    Wide centres[LANES];
-    for (size_t lane = 0; lane < count; lane++)
-        centres[lane] = measure_region(solver, first + lane, &moments, lane);
+    Batch batch;
+    for (size_t lane = 0; lane < LANES; lane++)
+        measure_region(solver, first + min_size(lane, count - 1), &batch, lane);
+    Vec3s x = to_lanes(batch.x), y = to_lanes(batch.y), z = to_lanes(batch.z);
+    Mat3s moments = {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}};
 
     Mat3s stretch = stretch_now(solver, block, at);
     Quats turn = {
@@ -109,14 +172,12 @@ LANES_INLINE void match_lanes(const Solver *solver, size_t first, size_t count)
     floats_store(&block->turn[3][at], turn.real);
 
     Mat3s goal = multiply(rotation_of(turn), stretch);
-    for (size_t lane = 0; lane < count; lane++) {
-        float pull = block->pull[at + lane];
-        Wide x = lane_of(&goal.x, lane) * pull, y = lane_of(&goal.y, lane) * pull, z = lane_of(&goal.z, lane) * pull;
-        Wide centre = solver->model->centres[first + lane], place = solver->points[first + lane];
-        place[3] = pull;
-        solver->matches[first + lane] =
-            (Match){{x, y, z}, centres[lane] * pull - (x * centre[0] + y * centre[1] + z * centre[2]), place};
-    }
+    Floats pull = floats_load(&block->pull[at]);
+    from_lanes(vec3s_scale(goal.x, pull), batch.x);
+    from_lanes(vec3s_scale(goal.y, pull), batch.y);
+    from_lanes(vec3s_scale(goal.z, pull), batch.z);
+    for (size_t lane = 0; lane < count; lane++)
+        set_goal(solver, first + lane, &batch, lane);
 }
 
 void SIMD_NAME(shape_match_blocks)(void *context, PlushChunk chunk)
@@ -127,23 +188,25 @@ void SIMD_NAME(shape_match_blocks)(void *context, PlushChunk chunk)
         match_lanes(solver, first, min_size(LANES, end - first));
 }
 
+LANES_INLINE Wide rolled(Wide a) { return __builtin_shufflevector(a, a, 1, 2, 0, 3); }
+
 // A point is in the regions of its neighbours, and its own.
 void SIMD_NAME(shape_pull_blocks)(void *context, PlushChunk chunk)
 {
     const Solver *solver = context;
     const Adjacency *ring = &solver->model->neighbours;
     const Wide *rest = solver->model->rest;
+    float rate = 1 / solver->step;
     size_t end = min_size(chunk.end * BLOCK, ring->count);
     for (size_t i = chunk.begin * BLOCK; i < end; i++) {
-        Wide own = solver->points[i], sum = solver->matches[i].shift;
-        for (int32_t k = ring->starts[i]; k < ring->starts[i + 1]; k++) {
-            const Match *match = &solver->matches[ring->items[k]];
-            Wide offset = rest[i] - rest[ring->items[k]];
-            sum += (match->axes[0] * offset[0] + match->axes[1] * offset[1]) +
-                   (match->axes[2] * offset[2] + match->shift) + (match->place - own) * match->place[3];
-        }
-        Vec3 pull = wide_vector(sum / (float)(adjacency_count(ring, i) + 1));
-        solver->lost_spins[i] = vec3_add(solver->lost_spins[i], vec3_cross(wide_vector(solver->velocities[i]), pull));
-        solver_move(solver, i, pull);
+        Affine sum = sum_ring(solver->goals, ring, i);
+        Row goal = sum.x * rest[i][0] + sum.y * rest[i][1] + sum.z * rest[i][2] + (Row){sum.x[3], sum.y[3], sum.z[3]};
+        Wide miss =
+            __builtin_convertvector(goal - __builtin_convertvector(solver->points[i], Row) * solver->pulls[i], Wide);
+        Wide pull = __builtin_shufflevector(miss, (Wide){0}, 0, 1, 2, 4) / (float)(adjacency_count(ring, i) + 1);
+        Wide velocity = solver->velocities[i], cross = velocity * rolled(pull) - rolled(velocity) * pull;
+        solver->lost_spins[i] += rolled(cross);
+        solver->points[i] += pull;
+        solver->velocities[i] = velocity + pull * rate;
     }
 }

@@ -29,20 +29,21 @@ static void find_masses(PlushArena *arena, ShapeModel *model)
 static void find_regions(PlushArena *arena, ShapeModel *model)
 {
     const Adjacency *ring = &model->neighbours;
-    Wide *centres = PLUSH_NEW_RAW(arena, Wide, ring->count);
+    Row *centres = PLUSH_NEW_RAW(arena, Row, ring->count);
     float *scales = PLUSH_NEW(arena, float, ring->count), *edges = PLUSH_NEW(arena, float, ring->count);
     for (size_t i = 0; i < ring->count; i++) {
-        Vec3 sum = {0};
-        float weight = model->rest[i][3], moment = 0;
+        double weight = model->rest[i][3];
+        Vec3d sum = vec3d_scale(vec3d_from(model->mesh.points[i]), weight);
+        float moment = 0;
         for (int32_t k = ring->starts[i]; k < ring->starts[i + 1]; k++) {
             Wide other = model->rest[ring->items[k]];
             Vec3 offset = wide_vector(other - model->rest[i]);
-            sum = vec3_add_scaled(sum, offset, other[3]);
+            sum = vec3d_add(sum, vec3d_scale(vec3d_from(wide_vector(other)), other[3]));
             weight += other[3];
             moment += other[3] * vec3_length2(offset);
             edges[i] += vec3_length(offset) / (float)adjacency_count(ring, i);
         }
-        centres[i] = wide_of(vec3_scale(sum, 1 / weight), 1 / weight);
+        centres[i] = (Row){sum.x / weight, sum.y / weight, sum.z / weight, 1 / weight};
         scales[i] = moment > 0 ? 1 / moment : 0;
     }
     model->centres = centres;

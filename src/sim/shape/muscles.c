@@ -9,7 +9,7 @@ typedef struct {
     float seconds;
 } Stretching;
 
-static Vec3 amplify(Vec3 stretch, float amplitude) { return vec3_lerp((Vec3){1, 1, 1}, stretch, amplitude); }
+static inline Vec3 amplify(Vec3 stretch, float amplitude) { return vec3_lerp((Vec3){1, 1, 1}, stretch, amplitude); }
 
 static Vec3 chart_stretch(const Flesh *flesh, float seconds, float frame_share)
 {
@@ -21,7 +21,7 @@ static Vec3 chart_stretch(const Flesh *flesh, float seconds, float frame_share)
                    flesh->amplitude * lerpf(chart->gain.x, chart->gain.y, frame_share));
 }
 
-static Vec3 limit(Vec3 stretch)
+static inline Vec3 limit(Vec3 stretch)
 {
     return vec3_min(vec3_max(stretch, (Vec3){SHORTEST, SHORTEST, SHORTEST}), (Vec3){LONGEST, LONGEST, LONGEST});
 }

@@ -12,6 +12,13 @@ typedef float Wide __attribute__((vector_size(16)));
 static inline Wide wide_of(Vec3 a, float last) { return (Wide){a.x, a.y, a.z, last}; }
 static inline Vec3 wide_vector(Wide a) { return (Vec3){a[0], a[1], a[2]}; }
 
+// Three rows of four. Both halves of shape matching are plain sums of these over a ring (Rivers and James 2007), whose
+// large terms then cancel: hence doubles.
+typedef double Row __attribute__((vector_size(32), aligned(16)));
+typedef struct {
+    Row x, y, z;
+} Affine;
+
 struct ShapeModel {
     TetMesh mesh;
     Adjacency neighbours;
@@ -21,7 +28,7 @@ struct ShapeModel {
     float mean_volume;   // Of a point.
     const float *edges;  // For each point, the mean length of its edges.
     const Wide *rest;    // Each point, and its weight in a region: its mass, shared among the regions that it is in.
-    const Wide *centres; // Each region's centre, from its own point, and one over its weight.
+    const Row *centres;  // Of each region at rest, and one over its weight.
     const float *scales; // For each region, one over its second moment.
     TriMesh surface;
     const Bvh *surface_tree;
@@ -36,13 +43,6 @@ typedef struct {
     float stretch[2][STRETCH_TERMS][BLOCK]; // xx, yy, zz, xy, yz and zx, at the two ends of the round.
     float pull[BLOCK];                      // The share of the way to its goals that a substep goes.
 } RegionBlock;
-
-// A matched region. It pulls a point by axes * (rest offset) + shift - pull * (present offset), with offsets taken
-// from the region's own point so that they stay exact far from the origin.
-typedef struct {
-    Wide axes[3], shift;
-    Wide place; // Of its own point, and then `pull`.
-} Match;
 
 // Keeps a point on one side of a place on a triangle, of a body or a collider.
 typedef struct {
@@ -78,14 +78,18 @@ typedef struct {
     float round_share;   // How far through the round this substep ends.
     int round_end;       // Which of a block's two stretches is that of the round's end.
     RegionBlock *blocks;
-    Match *matches;
+    Affine *moments; // For each point: its weight, times its place, times its rest place and 1.
+    Affine *goals;   // For each region: columns, each with one number of the shift, from a rest place to where it
+                     // belongs; times the pull.
+    double *pulls;   // For each point, the sum of its regions' pulls.
     Wide *points, *velocities; // The state's own are brought up to date after each round.
     Vec3 *areas;               // For each point, its share of the surface's area, facing out.
-    Vec3 *lost_spins; // For each point, the angular momentum a unit of mass that stepping has lost in this round.
+    Wide *lost_spins; // For each point, the angular momentum a unit of mass that stepping has lost in this round.
     bool has_drag;
     IndexList pinned;
     LIST(Hand) hands;
     Bvh *surface_tree; // NULL if no body can meet one.
+    float *clearances; // For each point, how far off any body is known to be.
     Obstacle *obstacles;
     LIST(Contact) contacts;
 } Solver;
@@ -108,7 +112,8 @@ static inline Vec3 friction_hold(Vec3 slip, Vec3 normal, float depth, float fric
 // Edges that an overlap may shrink by in a substep, so that what starts buried comes out gently.
 #define SHAPE_ESCAPE 0.02F
 
-// Both take a chunk of blocks. The first fills `matches`; the second moves the points by them.
+// Each takes a chunk of blocks. In turn they fill `moments`, fill `goals`, and move the points.
+SIMD_DECLARE(void, shape_weigh_blocks, (void *solver, PlushChunk chunk));
 SIMD_DECLARE(void, shape_match_blocks, (void *solver, PlushChunk chunk));
 SIMD_DECLARE(void, shape_pull_blocks, (void *solver, PlushChunk chunk));
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const float SKIN_DRAG = 0.01F; // Drag along the surface, against that across it.
-enum { ROUND_STEPS = 5, POINT_GRAIN = 1024, BLOCK_GRAIN = 16 };
+enum { ROUND_STEPS = 5, BLOCK_GRAIN = 16 };
 
 // The fluid pushes on the surface with the square of the speed across it, so a quick stroke outdoes a slow return.
 // Taken implicitly, it can stop a point but never turn it round.
@@ -20,12 +20,13 @@ static Vec3 drag_change(const Solver *solver, size_t point)
                            -across * pressure / (1 + pressure));
 }
 
-static void coast(void *context, PlushChunk chunk)
+static void coast_blocks(void *context, PlushChunk chunk)
 {
     const Solver *solver = context;
     const ShapeFrame *frame = solver->frame;
     Wide fall = wide_of(frame->gravity, 0) * solver->step;
-    for (size_t i = chunk.begin; i < chunk.end; i++) {
+    size_t end = min_size(chunk.end * BLOCK, solver->model->mesh.point_count);
+    for (size_t i = chunk.begin * BLOCK; i < end; i++) {
         Wide velocity = solver->velocities[i] + fall;
         if (frame->pushes)
             velocity += wide_of(frame->pushes[i], 0) * (solver->step / frame->seconds);
@@ -34,6 +35,7 @@ static void coast(void *context, PlushChunk chunk)
         solver->velocities[i] = velocity;
         solver->points[i] += velocity * solver->step;
     }
+    SIMD_CALL(shape_weigh_blocks)(context, chunk);
 }
 
 static void rest_on_ground(const Solver *solver, size_t point)
@@ -87,7 +89,7 @@ static void substep(Solver *solver)
 {
     const ShapeModel *model = solver->model;
     size_t blocks = plush_chunk_count(model->mesh.point_count, BLOCK);
-    plush_parallel(model->mesh.point_count, POINT_GRAIN, coast, solver);
+    plush_parallel(blocks, BLOCK_GRAIN, coast_blocks, solver);
     plush_parallel(blocks, BLOCK_GRAIN, SIMD_CALL(shape_match_blocks), solver);
     plush_parallel(blocks, BLOCK_GRAIN, SIMD_CALL(shape_pull_blocks), solver);
     for (size_t i = 0; i < solver->hands.count; i++)
@@ -120,7 +122,7 @@ static RigidMotion rigid_motion(const Solver *solver, const int32_t *points, siz
         Vec3d r = vec3d_sub(vec3d_from(wide_vector(solver->points[*i])), motion.centre);
         Vec3d m = vec3d_scale(r, solver->model->masses[*i]);
         momentum = vec3d_add(momentum, vec3d_cross(m, vec3d_from(wide_vector(solver->velocities[*i]))));
-        lost = vec3d_add(lost, vec3d_scale(vec3d_from(solver->lost_spins[*i]), solver->model->masses[*i]));
+        lost = vec3d_add(lost, vec3d_scale(vec3d_from(wide_vector(solver->lost_spins[*i])), solver->model->masses[*i]));
         inertia.x = vec3d_add(inertia.x, (Vec3d){m.y * r.y + m.z * r.z, -m.x * r.y, -m.x * r.z});
         inertia.y = vec3d_add(inertia.y, (Vec3d){-m.x * r.y, m.x * r.x + m.z * r.z, -m.y * r.z});
         inertia.z = vec3d_add(inertia.z, (Vec3d){-m.x * r.z, -m.y * r.z, m.x * r.x + m.y * r.y});
@@ -149,7 +151,7 @@ static void damp_bodies(void *context, PlushChunk chunk)
                  rigid = vec3_add(velocity, vec3_cross(spin, arm));
             solver->velocities[*i] += (wide_of(rigid, 0) - solver->velocities[*i]) * share;
             solver->velocities[*i] += wide_of(vec3_cross(vec3_from(motion.lost_spin), arm), 0);
-            solver->lost_spins[*i] = (Vec3){0};
+            solver->lost_spins[*i] = (Wide){0};
             solver->state.points[*i] = wide_vector(solver->points[*i]);
             solver->state.velocities[*i] = wide_vector(solver->velocities[*i]);
         }
@@ -196,12 +198,12 @@ static void load_points(PlushArena *arena, Solver *solver)
 {
     size_t count = solver->model->mesh.point_count, blocks = plush_chunk_count(count, BLOCK);
     solver->blocks = PLUSH_NEW(arena, RegionBlock, blocks);
-    solver->matches = PLUSH_NEW_RAW(arena, Match, count);
+    solver->moments = PLUSH_NEW_RAW(arena, Affine, count);
+    solver->goals = PLUSH_NEW_RAW(arena, Affine, count);
     solver->points = PLUSH_NEW_RAW(arena, Wide, count);
     solver->velocities = PLUSH_NEW_RAW(arena, Wide, count);
-    solver->lost_spins = PLUSH_NEW(arena, Vec3, count);
+    solver->lost_spins = PLUSH_NEW(arena, Wide, count);
     solver->areas = PLUSH_NEW_RAW(arena, Vec3, count);
-    float rate = solver->step * SHAPE_MATCH_RATE;
     for (size_t i = 0; i < blocks * BLOCK; i++) {
         Quat turn = i < count ? solver->state.turns[i] : QUAT_IDENTITY;
         float(*lanes)[BLOCK] = solver->blocks[i / BLOCK].turn;
@@ -212,11 +214,24 @@ static void load_points(PlushArena *arena, Solver *solver)
         const Flesh *flesh = &solver->frame->flesh[i];
         solver->points[i] = wide_of(solver->state.points[i], 0);
         solver->velocities[i] = wide_of(solver->state.velocities[i], 0);
-        solver->blocks[i / BLOCK].pull[i % BLOCK] = minf(flesh->stiffness * rate * rate, 1);
         solver->state.touched[i] = 0;
         solver->has_drag |= flesh->drag > 0;
         if (flesh->pin > 0)
             LIST_PUSH(arena, &solver->pinned, (int32_t)i);
+    }
+}
+
+static void load_pulls(PlushArena *arena, Solver *solver)
+{
+    const Adjacency *ring = &solver->model->neighbours;
+    float rate = solver->step * SHAPE_MATCH_RATE;
+    solver->pulls = PLUSH_NEW(arena, double, ring->count);
+    for (size_t i = 0; i < ring->count; i++) {
+        float pull = minf(solver->frame->flesh[i].stiffness * rate * rate, 1);
+        solver->blocks[i / BLOCK].pull[i % BLOCK] = pull;
+        solver->pulls[i] += pull;
+        for (int32_t k = ring->starts[i]; k < ring->starts[i + 1]; k++)
+            solver->pulls[ring->items[k]] += pull;
     }
 }
 
@@ -239,6 +254,7 @@ void shape_step(PlushArena *arena, const ShapeModel *model, const ShapeFrame *fr
     int steps = count_steps(frame, model->mesh.point_count);
     Solver solver = {model, frame, state, .step = frame->seconds / (float)steps};
     load_points(arena, &solver);
+    load_pulls(arena, &solver);
     load_hands(arena, &solver);
     shape_contacts_begin(arena, &solver);
     shape_stretch(&solver, 0);
