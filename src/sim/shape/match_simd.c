@@ -67,7 +67,13 @@ LANES_INLINE Mat3s stretch_now(const Solver *solver, const RegionBlock *block, s
 LANES_INLINE Affine sum_ring(const Affine *terms, const Adjacency *ring, size_t point)
 {
     Row x = terms[point].x, y = terms[point].y, z = terms[point].z;
-    for (const int32_t *i = ring->items + ring->starts[point]; i < ring->items + ring->starts[point + 1]; i++)
+    const int32_t *i = ring->items + ring->starts[point], *end = ring->items + ring->starts[point + 1];
+    // In pairs, so that each addition waits for half as many others.
+    for (; i + 1 < end; i += 2) {
+        const Affine *a = &terms[i[0]], *b = &terms[i[1]];
+        x += a->x + b->x, y += a->y + b->y, z += a->z + b->z;
+    }
+    if (i < end)
         x += terms[*i].x, y += terms[*i].y, z += terms[*i].z;
     return (Affine){x, y, z};
 }
@@ -188,8 +194,6 @@ void SIMD_NAME(shape_match_blocks)(void *context, PlushChunk chunk)
         match_lanes(solver, first, min_size(LANES, end - first));
 }
 
-LANES_INLINE Wide rolled(Wide a) { return __builtin_shufflevector(a, a, 1, 2, 0, 3); }
-
 // A point is in the regions of its neighbours, and its own.
 void SIMD_NAME(shape_pull_blocks)(void *context, PlushChunk chunk)
 {
@@ -204,8 +208,8 @@ void SIMD_NAME(shape_pull_blocks)(void *context, PlushChunk chunk)
         Wide miss =
             __builtin_convertvector(goal - __builtin_convertvector(solver->points[i], Row) * solver->pulls[i], Wide);
         Wide pull = __builtin_shufflevector(miss, (Wide){0}, 0, 1, 2, 4) / (float)(adjacency_count(ring, i) + 1);
-        Wide velocity = solver->velocities[i], cross = velocity * rolled(pull) - rolled(velocity) * pull;
-        solver->lost_spins[i] += rolled(cross);
+        Wide velocity = solver->velocities[i], cross = velocity * wide_rolled(pull) - wide_rolled(velocity) * pull;
+        solver->lost_spins[i] += wide_rolled(cross);
         solver->points[i] += pull;
         solver->velocities[i] = velocity + pull * rate;
     }

@@ -33,35 +33,44 @@ static Vec3 keep_volume(Vec3 stretch, Vec3 yielding)
     return vec3_mul(stretch, vec3_add_scaled((Vec3){1, 1, 1}, yielding, factor - 1));
 }
 
-static Vec3 region_stretch(const ShapeFrame *frame, size_t region, float seconds)
+static Vec3 wave_stretch(const Wave *wave, size_t region, float seconds)
 {
-    const Flesh *flesh = &frame->flesh[region];
-    Vec3 stretch = limit(chart_stretch(flesh, seconds, seconds / frame->seconds));
-    for (size_t w = 0; w < frame->wave_count; w++) {
-        const Wave *wave = &frame->waves[w];
-        float passed = (seconds - wave->arrivals[region]) / wave->seconds;
-        if (passed > 0 && passed < 1) {
-            float swell = smoothstepf(0, 0.5F, minf(passed, 1 - passed));
-            stretch = limit(vec3_mul(stretch, amplify(wave->stretch, swell * wave->strengths[region])));
-        }
-    }
-    return limit(keep_volume(stretch, flesh->chart->yielding));
+    float passed = (seconds - wave->arrivals[region]) / wave->seconds;
+    return amplify(wave->stretch, smoothstepf(0, 0.5F, minf(passed, 1 - passed)) * wave->strengths[region]);
 }
 
+static void store_stretch(const Solver *solver, size_t region, Vec3 stretch)
+{
+    const Mat3 *axes = &solver->frame->flesh[region].frame;
+    // With square axes, the third direction's share is what the other two leave.
+    Wide x = wide_of(axes->x, 0), y = wide_of(axes->y, 0);
+    Wide along = x * (stretch.x - stretch.z), across = y * (stretch.y - stretch.z);
+    Wide diagonal = along * x + across * y + stretch.z, rest = along * wide_rolled(x) + across * wide_rolled(y);
+    float(*terms)[BLOCK] = solver->blocks[region / BLOCK].stretch[solver->round_end];
+    for (int k = 0; k < 3; k++) {
+        terms[k][region % BLOCK] = diagonal[k];
+        terms[3 + k][region % BLOCK] = rest[k];
+    }
+}
+
+// In stages, each a short loop, so that the processor works on several regions at once.
 static void stretch_regions(void *context, PlushChunk chunk)
 {
     const Stretching *job = context;
-    const Solver *solver = job->solver;
-    for (size_t i = chunk.begin; i < chunk.end; i++) {
-        Vec3 gain = vec3_sub(region_stretch(solver->frame, i, job->seconds), (Vec3){1, 1, 1});
-        Mat3 axes = solver->frame->flesh[i].frame;
-        Vec3 x = {axes.x.x, axes.y.x, axes.z.x}, y = {axes.x.y, axes.y.y, axes.z.y}, z = {axes.x.z, axes.y.z, axes.z.z};
-        Vec3 gx = vec3_mul(gain, x), gy = vec3_mul(gain, y), gz = vec3_mul(gain, z);
-        const float terms[STRETCH_TERMS] = {1 + vec3_dot(gx, x), 1 + vec3_dot(gy, y), 1 + vec3_dot(gz, z),
-                                            vec3_dot(gx, y),     vec3_dot(gy, z),     vec3_dot(gz, x)};
-        for (int k = 0; k < STRETCH_TERMS; k++)
-            solver->blocks[i / BLOCK].stretch[solver->round_end][k][i % BLOCK] = terms[k];
-    }
+    const ShapeFrame *frame = job->solver->frame;
+    const Flesh *flesh = frame->flesh + chunk.begin;
+    size_t count = chunk.end - chunk.begin;
+    Vec3 stretches[GRAIN];
+    float share = job->seconds / frame->seconds;
+    for (size_t i = 0; i < count; i++)
+        stretches[i] = limit(chart_stretch(&flesh[i], job->seconds, share));
+    for (size_t w = 0; w < frame->wave_count; w++)
+        for (size_t i = 0; i < count; i++)
+            stretches[i] = limit(vec3_mul(stretches[i], wave_stretch(&frame->waves[w], chunk.begin + i, job->seconds)));
+    for (size_t i = 0; i < count; i++)
+        stretches[i] = limit(keep_volume(stretches[i], flesh[i].chart->yielding));
+    for (size_t i = 0; i < count; i++)
+        store_stretch(job->solver, chunk.begin + i, stretches[i]);
 }
 
 void shape_stretch(const Solver *solver, float seconds)

@@ -10,6 +10,7 @@
 typedef float Wide __attribute__((vector_size(16)));
 
 static inline Wide wide_of(Vec3 a, float last) { return (Wide){a.x, a.y, a.z, last}; }
+static inline Wide wide_rolled(Wide a) { return __builtin_shufflevector(a, a, 1, 2, 0, 3); } // y, z, x.
 static inline Vec3 wide_vector(Wide a) { return (Vec3){a[0], a[1], a[2]}; }
 
 // Three rows of four. Both halves of shape matching are plain sums of these over a ring (Rivers and James 2007), whose
