@@ -1,9 +1,10 @@
 # Everything is built under $(BUILD). Sources are found by folder, so a new file needs no line here.
-#   make demo | test | referee | lint | sanitize | fuzz | bench | docs | format | clean
+#   make demo | test | referee | browser | lint | sanitize | fuzz | bench | docs | format | clean
 
 BUILD ?= build
 CFLAGS ?= -O2 -g1
 CXXFLAGS ?= -O2
+THREE ?= /usr/share/javascript/three/three.module.js
 LIBRARIES := yaml-0.1 lua5.4 libpcre2-8 libxxhash liblz4 jansson stb
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla -Wno-missing-field-initializers
@@ -24,10 +25,11 @@ find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %_simd.c,$(1))) \
 	$(foreach level,baseline avx2 avx512,$(patsubst %.c,$(BUILD)/obj/%.$(level).o,$(filter %_simd.c,$(1))))
 
-CLI_SOURCES := $(call find,src/cli,*.c)
+CLI_SOURCES := $(call find,src/cli src/view,*.c)
 NODE_SOURCES := $(call find,nodes,*.c)
 LIB_SOURCES := $(filter-out $(CLI_SOURCES),$(call find,src engine,*.c)) $(NODE_SOURCES)
-HEADERS := $(call find,include src engine nodes,*.h)
+HEADERS := $(filter-out src/view/%,$(call find,include src engine nodes,*.h))
+PAGE := $(call find,src/view/page,*.*) $(THREE)
 TEMPLATES := $(call find,graphs/templates,*.yaml)
 SUPPORT_SOURCES := $(call find,tests/support,*.c)
 TESTS := $(patsubst %.c,$(BUILD)/%,$(call find,tests,*_test.c))
@@ -35,13 +37,13 @@ BENCHES := $(patsubst %.c,$(BUILD)/%,$(call find,tests/bench,*.c))
 BULLET := src/sim/rigid/bullet
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o $(BUILD)/bullet_module.o
 
-.PHONY: all demo test tests referee lint sanitize fuzz fuzzers bench docs format clean FORCE
+.PHONY: all demo test tests referee browser lint sanitize fuzz fuzzers bench docs format clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/plush
 
-$(BUILD)/plush: $(call objects,$(CLI_SOURCES)) $(BUILD)/libplush.a
+$(BUILD)/plush: $(call objects,$(CLI_SOURCES)) $(BUILD)/page.o $(BUILD)/libplush.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/libplush.a: $(LIB_OBJECTS)
@@ -68,6 +70,9 @@ $(BUILD)/bullet.so: $(BULLET).cpp $(BULLET).h $(BUILD)/flags
 $(BUILD)/bullet_module.o: $(BULLET)_module.S $(BUILD)/bullet.so
 	@CCACHE_DISABLE=1 $(CC) -DMODULE='"$(BUILD)/bullet.so"' -c $< -o $@
 
+$(BUILD)/page.o: scripts/embed.sh $(PAGE) $(BUILD)/flags
+	@scripts/embed.sh $(PAGE) | CCACHE_DISABLE=1 $(CC) -Isrc -x c -c - -o $@
+
 define object_rule
 $$(BUILD)/obj/%$(1).o: %.c $$(BUILD)/flags
 	@mkdir -p $$(@D) && echo "  CC $$<$(1)" && $$(COMPILE) $(2) -c $$< -o $$@
@@ -88,6 +93,9 @@ test: tests
 
 referee: $(BUILD)/plush
 	@PLUSH=$(abspath $(BUILD)/plush) scripts/python.sh tests/referee/run.py $(ONLY)
+
+browser: $(BUILD)/plush
+	@PLUSH=$(abspath $(BUILD)/plush) python3 -B -m unittest discover -v -s tests/browser -p '*_test.py' -k '*$(ONLY)*'
 
 sanitize:
 	@$(MAKE) BUILD=$(BUILD)/sanitize test \

@@ -5,4 +5,4 @@ cd "$(dirname "$0")/.."
 
 scripts/setup.sh build test referee
 make -s -j "$(nproc)" tests
-make -s test referee
+make -s test referee browser

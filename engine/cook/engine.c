@@ -1,5 +1,6 @@
 // The public face of the evaluator.
 #include "base/memory.h"
+#include "engine/cook/delivery.h"
 #include "engine/cook/history.h"
 #include "engine/cook/report.h"
 #include "engine/cook/task.h"
@@ -40,6 +41,7 @@ void plush_engine_destroy(PlushEngine *engine)
 }
 
 void plush_engine_interrupt(PlushEngine *engine) { pool_interrupt(engine->pool); }
+void plush_engine_resume(PlushEngine *engine) { pool_resume(engine->pool); }
 bool plush_engine_interrupted(const PlushEngine *engine) { return pool_interrupted(engine->pool); }
 
 const PlushReport *plush_run(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs, size_t count)
@@ -55,17 +57,6 @@ const PlushReport *plush_run(PlushArena *arena, PlushEngine *engine, const Plush
     }
     plush_arena_destroy(scratch);
     return reports;
-}
-
-// A node with no output, such as a writer, stands for what it is given.
-static Wire wire_to_show(const PlushGraph *graph, const char *name)
-{
-    Wire wire = {WIRE_FROM_NOTHING};
-    PlushError ignored; // The run reports it.
-    if (plush_graph_status(graph) != PLUSH_OK || !graph_find(graph, name, &wire, &ignored) || wire.node < 0)
-        return (Wire){WIRE_FROM_NOTHING};
-    const GraphNode *node = &graph->nodes[wire.node];
-    return output_count(node->type) ? wire : node->wire_count ? node->wires[0] : (Wire){WIRE_FROM_NOTHING};
 }
 
 const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const PlushGraph *graph, const char *node,

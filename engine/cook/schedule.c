@@ -2,6 +2,7 @@
 //
 // Frames enter only when a thread has nothing else to do, and only a few at once, so memory does not grow with the
 // length of a shot. A run's first frame goes alone: it shows which nodes vary, and what a frame costs.
+#include "engine/cook/delivery.h"
 #include "engine/cook/job.h"
 #include "engine/cook/messages.h"
 #include "engine/cook/queue.h"
@@ -50,7 +51,7 @@ static bool frame_is_done(Run *run)
         task->kept = false;
     }
     run->cursor = 0;
-    return true;
+    return !run->delivery || delivery_attempt(run, run->retired);
 }
 
 static void retire_frames(Run *run)
@@ -109,6 +110,8 @@ static Run *next_run(Session *session)
 
 static void admit_frame(Run *run)
 {
+    if (run->delivery)
+        delivery_demand(run, run->admitted);
     double frame = run_frame(run, run->admitted++);
     for (size_t i = run->goals.count; i-- > 0;) {
         Task *task = task_for(run->goals.items[i], frame, frame);

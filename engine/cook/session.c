@@ -2,6 +2,7 @@
 #include "base/digest.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "engine/cook/delivery.h"
 #include "engine/cook/messages.h"
 #include "engine/cook/prepare.h"
 #include "engine/cook/stream.h"
@@ -74,6 +75,8 @@ static void plan_run(Run *run)
     add_nodes(run);
     if (!choose_frames(run, &error) || !choose_goals(run, &error))
         run_fail(run, PLUSH_WRONG, error.message);
+    else if (run->options.on_frame && !run->options.dry)
+        delivery_plan(run);
     for (size_t i = 0; run->status == PLUSH_OK && i < run->goals.count; i++)
         if (run->goals.items[i]->node->type->finish && !streams_plan(run->goals.items[i]))
             run->status = PLUSH_WRONG;

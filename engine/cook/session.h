@@ -20,6 +20,7 @@ typedef struct RunNode RunNode;
 typedef struct Task Task;
 typedef struct Stream Stream;
 typedef struct Job Job;
+typedef struct Delivery Delivery;
 
 struct PlushEngine {
     PlushArena *arena;
@@ -123,8 +124,9 @@ struct Run {
     PlushDigest build;
     RunNode *nodes;
     LIST(RunNode *) goals, failed;
-    bool wants_values; // Of its goals, and not only their digests.
-    bool surveys;      // It is dry, and takes whatever has not cooked yet to vary in time.
+    Delivery *delivery; // If it has an `on_frame`. It then has no goals.
+    bool wants_values;  // Of its goals, and not only their digests.
+    bool surveys;       // It is dry, and takes whatever has not cooked yet to vary in time.
     double first;
     size_t frame_count, admitted, retired, cursor;
     uint64_t frame_bytes; // What one frame's values come to.

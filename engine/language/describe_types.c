@@ -63,6 +63,7 @@ static PlushData describe_param(PlushArena *arena, const PlushParam *param, Plus
         plush_data_push(arena, &choices, PLUSH_DATA_OF_TEXT(param->choices[i]));
     put_items(arena, &record, param->type == PLUSH_PARAM_BODY ? "inputs" : "choices", choices);
     put_flag(arena, &record, "painted", param->type == PLUSH_PARAM_PAINTED && !in_file);
+    put_flag(arena, &record, "written_to", param->type == PLUSH_PARAM_OUT_PATH);
     if (param->type == PLUSH_PARAM_LIST && param->of)
         plush_data_put(arena, &record, "of", describe_param(arena, param->of, (PlushData){0}, in_file));
     for (const PlushParam *field = param->of; param->type == PLUSH_PARAM_RECORD && field && field->name; field++)
@@ -85,7 +86,7 @@ static PlushData file_default(PlushArena *arena, const Interface *interface, con
     return (PlushData){0};
 }
 
-static void put_interface(PlushArena *arena, PlushData *record, const Interface *interface)
+void interface_describe(PlushArena *arena, PlushData *record, const Interface *interface)
 {
     PlushData params = PLUSH_DATA_EMPTY_LIST, presets = PLUSH_DATA_EMPTY_RECORD, keys = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; i < interface->params.count; i++) {
@@ -109,6 +110,14 @@ static void put_interface(PlushArena *arena, PlushData *record, const Interface 
     plush_data_put(arena, record, "keys", keys);
 }
 
+const char *interface_doc(const Interface *interface)
+{
+    if (!interface->layers.count)
+        return interface->type && interface->type->doc ? interface->type->doc : "";
+    const Document *file = interface->layers.items[interface->layers.count - 1];
+    return tree_text(tree_find(file->header, "doc") ? file->header : file->root, "doc");
+}
+
 static PlushData describe_entry(Loader *loader, const Entry *entry)
 {
     PlushArena *arena = loader->arena;
@@ -121,15 +130,15 @@ static PlushData describe_entry(Loader *loader, const Entry *entry)
             put_text(arena, &record, "family",
                      catalog->nodes[i].type == interface->type ? catalog->nodes[i].family : NULL);
         put_text(arena, &record, "doc", interface->type->doc);
-        put_interface(arena, &record, interface);
+        interface_describe(arena, &record, interface);
         return record;
     }
     const Document *file = interface->layers.items[interface->layers.count - 1];
     put_text(arena, &record, "family", interface->locked ? "templates" : "graphs");
-    put_text(arena, &record, "doc", tree_text(tree_find(file->header, "doc") ? file->header : file->root, "doc"));
+    put_text(arena, &record, "doc", interface_doc(interface));
     put_text(arena, &record, "file", file->source->name);
     put_text(arena, &record, "version", tree_text(file->header, "version"));
-    put_interface(arena, &record, interface);
+    interface_describe(arena, &record, interface);
     PlushData open = locks_list_open(arena, entry, entry->scope), relative = PLUSH_DATA_EMPTY_RECORD;
     for (size_t i = 0; i < open.count; i++)
         plush_data_put(arena, &relative, open.items[i].key + strlen(entry->path) + 1, open.items[i]);

@@ -95,6 +95,11 @@ static const Scope *find_lock(PlushArena *arena, const Entry *target, int key, c
     return NULL;
 }
 
+bool key_is_locked(PlushArena *arena, const Entry *entry, int key, const Scope *writer)
+{
+    return find_lock(arena, entry, key, writer) != NULL;
+}
+
 typedef struct {
     PlushArena *arena;
     const Scope *writer;

@@ -336,6 +336,7 @@ void locks_check_open(Loader *loader, const Entry *entry);
 void locks_check_patches(Loader *loader);
 // What is open inside an instance to layers of this scope, as {PATH: [KEY, ...]}.
 PlushData locks_list_open(PlushArena *arena, const Entry *instance, const Scope *writer);
+bool key_is_locked(PlushArena *arena, const Entry *entry, int key, const Scope *writer);
 // Whether a locked template lies between an inner scope and an outer one.
 bool locked_between(const Scope *inner, const Scope *outer);
 
@@ -366,6 +367,14 @@ void settings_read_defaults(Loader *loader, Interface *interface);
 
 // NULL unless the parameter is a body, and is set.
 const PlushBody *node_body(const GraphNode *node, const PlushParam *param);
+// Its value or, if that varies, its expression or keys.
+PlushData param_describe(PlushArena *arena, const Param *param);
+
+// describe_types.c
+
+// Adds the fields from `inputs` to `keys` that plush_types_describe lists.
+void interface_describe(PlushArena *arena, PlushData *record, const Interface *interface);
+const char *interface_doc(const Interface *interface);
 
 // slot.c
 

@@ -25,6 +25,8 @@ static PlushData describe_param(PlushArena *arena, const Param *param, int depth
     return param->findings.varies ? describe_varying(arena, writing->tree, writing->scope, depth) : param->value;
 }
 
+PlushData param_describe(PlushArena *arena, const Param *param) { return describe_param(arena, param, 0); }
+
 // An expression is followed by the parameters that it reads, so that a change to one of them shows.
 static PlushData describe_varying(PlushArena *arena, const Tree *tree, const Scope *scope, int depth)
 {

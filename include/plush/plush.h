@@ -6,6 +6,7 @@
 #include "plush/describe.h"
 #include "plush/farm.h"
 #include "plush/graph.h"
+#include "plush/probe.h"
 #include "plush/run.h"
 #include "plush/script.h"
 

@@ -28,8 +28,10 @@ typedef struct {
 
 PLUSH_API PlushEngine *plush_engine_create(const PlushEngineOptions *options, PlushError *error);
 PLUSH_API void plush_engine_destroy(PlushEngine *engine);
-// Stops this run and all later ones, keeping what has finished. Safe in a signal handler.
+// Stops this run and later ones, keeping what has finished. Safe in a signal handler.
 PLUSH_API void plush_engine_interrupt(PlushEngine *engine);
+// Lets later runs go ahead. Call it between runs.
+PLUSH_API void plush_engine_resume(PlushEngine *engine);
 PLUSH_API bool plush_engine_interrupted(const PlushEngine *engine);
 
 // All zero but for `graph` is the default.
@@ -46,6 +48,10 @@ typedef struct {
     bool keep;       // The values of `nodes` go to disk, whatever the graph says.
     bool remember;   // Saves what plush_why compares with.
     bool silent;     // Its messages go to the report alone, and not to `on_message`.
+    // If set, it is given each frame as that ends: the value of each of `nodes`, as plush_evaluate would give it, or
+    // NULL for one that failed. Calls come one at a time, in order, from any thread. The values last until it returns.
+    void (*on_frame)(void *context, double frame, const PlushValue *const *values);
+    void *context;
 } PlushRunOptions;
 
 typedef enum {
@@ -91,6 +97,9 @@ PLUSH_API const PlushReport *plush_run(PlushArena *arena, PlushEngine *engine, c
 // why, and are the caller's to show.
 PLUSH_API const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const PlushGraph *graph,
                                            const char *node, double frame, PlushReport *report);
+
+// Makes a value that `on_frame` was given last as long as the arena.
+PLUSH_API void plush_value_hold(PlushArena *arena, const PlushValue *value);
 
 // What differs from the graph's last remembered run, upstream of the goals: a list of {node, kind, text}, or
 // PLUSH_DATA_NONE if there was no such run. Readers of changed files cook, to tell which frames differ; nothing else

@@ -303,6 +303,7 @@ Pool *pool_enter(Pool *pool)
 int pool_size(const Pool *pool) { return pool->size; }
 int pool_thread_index(void) { return self.index; }
 void pool_interrupt(Pool *pool) { pool->interrupted = true; }
+void pool_resume(Pool *pool) { pool->interrupted = false; }
 bool pool_interrupted(const Pool *pool) { return pool->interrupted; }
 
 void plush_poll(void)

@@ -27,6 +27,7 @@ void pool_wake(Pool *pool);
 
 // Makes plush_poll and parallel loops raise, on all of the pool's threads. Safe in a signal handler.
 void pool_interrupt(Pool *pool);
+void pool_resume(Pool *pool);
 bool pool_interrupted(const Pool *pool);
 
 // Seconds on a clock that never goes back.

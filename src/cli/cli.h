@@ -18,6 +18,7 @@ typedef struct {
     const char *report, *trace;
     const char *partition, *override, *then;
     double settle; // Seconds.
+    int port;
     uint64_t size; // UINT64_MAX if not given.
     bool json, yaml, dot, markdown, quiet, stats, help;
     bool wait, cancel, resubmit, submit, once;
@@ -86,5 +87,6 @@ PlushStatus command_schema(const Call *call);
 PlushStatus command_script(const Call *call);
 PlushStatus command_status(const Call *call);
 PlushStatus command_submit(const Call *call);
+PlushStatus command_view(const Call *call);
 PlushStatus command_watch(const Call *call);
 PlushStatus command_why(const Call *call);

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_THREADS = 256 };
+enum { MOST_THREADS = 256, HIGHEST_PORT = 65535 };
 
-typedef enum { SWITCH, TEXT, SET, PARAMS, FRAMES, FRAME, SECONDS, THREADS, SIZE } FlagType;
+typedef enum { SWITCH, TEXT, SET, PARAMS, FRAMES, FRAME, SECONDS, THREADS, PORT, SIZE } FlagType;
 
 typedef struct {
     const char *name, *value;
@@ -48,6 +48,7 @@ static const Flag FLAGS[] = {
     {"--then", "COMMAND", TEXT, AT(then), false, "A shell command to run each time that a new result is whole."},
     {"--settle", "SECONDS", SECONDS, AT(settle), false, "How long files must stay unchanged. Default: 2."},
     {"--once", NULL, SWITCH, AT(once), false, "Exits after the first result or failure."},
+    {"--port", "N", PORT, 0, false, "On loopback. Default: any that is free."},
     {"--json", NULL, SWITCH, AT(json), false, "Prints JSON."},
     {"--yaml", NULL, SWITCH, AT(yaml), false, "Prints YAML."},
     {"--dot", NULL, SWITCH, AT(dot), false, "Prints Graphviz's DOT, which is the default."},
@@ -107,11 +108,21 @@ static bool read_size(const char *text, uint64_t *size)
     return !*rest || !strcasecmp(rest, "b");
 }
 
+// NULL, or what the text should have been.
+static const char *read_whole(const Call *call, const char *text, int most, int *whole)
+{
+    double number;
+    const char *rest = read_number(text, &number);
+    if (!rest || *rest || number < 0 || number > most || number != floor(number))
+        return plush_format(call->arena, "a whole number up to %d", most);
+    *whole = (int)number;
+    return NULL;
+}
+
 // NULL, or what the value should have been.
 static const char *apply(Call *call, const Flag *flag, const char *value)
 {
     void *field = (char *)call + flag->offset;
-    double number;
     const char *rest;
     switch (flag->type) {
     case SWITCH:
@@ -136,11 +147,9 @@ static const char *apply(Call *call, const Flag *flag, const char *value)
         rest = read_number(value, field);
         return rest && !*rest && *(double *)field > 0 ? NULL : "a number of seconds above 0";
     case THREADS:
-        rest = read_number(value, &number);
-        if (!rest || *rest || number < 0 || number > MOST_THREADS || number != floor(number))
-            return plush_format(call->arena, "a whole number up to %d", MOST_THREADS);
-        call->engine.threads = (int)number;
-        return NULL;
+        return read_whole(call, value, MOST_THREADS, &call->engine.threads);
+    case PORT:
+        return read_whole(call, value, HIGHEST_PORT, &call->port);
     default:
         return read_size(value, field) ? NULL : "a size, such as 512M or 8G";
     }

@@ -14,6 +14,8 @@ static const Command COMMANDS[] = {
      "--json ", command_why},
     {"inspect", "GRAPH NODE | FILE", "Shows the parts, counts, bounds, attributes and digest of a value.", 1, 2,
      "--frame --json ", command_inspect},
+    {"view", "GRAPH [NODE...]", "Serves a page that shows the graph as it cooks, and edits it.", 1, SIZE_MAX, "--port ",
+     command_view},
     {"overrides", "GRAPH...", "Lists every override in force, and the forced ones' reasons.", 1, SIZE_MAX, "--json ",
      command_overrides},
     {"graph", "GRAPH", "Prints the flattened graph.", 1, 1, "--dot --yaml --json ", command_graph},
