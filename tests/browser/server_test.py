@@ -1,0 +1,180 @@
+"""The viewer's server, without a browser: who it lets in, what it sends, and what it saves."""
+
+import json
+import struct
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+from driver import PATIENCE, PLUSH, Viewer, request
+
+SHOT = """\
+# Keep me.
+plush: 1
+frames: 1-3
+params:
+  size: {type: float, default: 1, min: 0}  # Été, in metres.
+  tint: &tint [1, 0, 0]
+  again: *tint
+  pins:
+    - {point: 1}  # The first.
+nodes:
+  ball: {type: sphere, radius: $size, rows: 5, columns: 6}
+  moved: {type: transform, in: ball, translate: [$(frame), 0, 0]}
+overrides:
+  moved:
+    set:
+      scale:
+        - 1  # Wide.
+        - 1
+        - 1
+# And me.
+"""
+
+
+class ServerTest(unittest.TestCase):
+    def start(self, text=SHOT, *flags):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.shot = self.folder / "shot.yaml"
+        self.shot.write_bytes(text.encode())
+        self.viewer = Viewer(self.folder, "shot.yaml", *flags)
+        self.addCleanup(lambda: self.assertEqual(self.viewer.close(), 0))
+
+    def until(self, find):
+        limit = time.monotonic() + PATIENCE
+        while not (found := find()):
+            self.assertLess(time.monotonic(), limit)
+            time.sleep(0.02)
+        return found
+
+    def news(self):
+        return self.viewer.ask("news", serial=-1)
+
+    def frame(self, frame, **asked):
+        """The first part of the first node, and the bytes of each array that came."""
+        reply = self.until(lambda: self.viewer.post("frame", frame=frame, **asked)[1])
+        (length,) = struct.unpack_from("I", reply)
+        header, rest = json.loads(reply[4 : 4 + length]), reply[4 + length :]
+        part = header["sides"][0][0]["parts"][0]
+        places = {name: header["arrays"].get(array["id"]) for name, array in part["arrays"].items()}
+        return part, {name: rest[place[0] :][: place[1]] for name, place in places.items() if place}
+
+    def width(self, frame=1):
+        xs = [x for x, _, _ in struct.iter_unpack("3f", self.frame(frame)[1][".points"])]
+        return max(xs) - min(xs)
+
+    def test_strangers_are_refused(self):
+        self.start()
+        port, path = self.viewer.port, self.viewer.path
+        self.assertEqual(request(port, "GET", path)[0], 200)
+        self.assertEqual(request(port, "POST", path + "graph", b"{}", Origin=f"http://127.0.0.1:{port}")[0], 200)
+        wrong = path[:-2] + ("0/" if path[-2] != "0" else "1/")
+        for prefix in "/", wrong, path[:-2] + "/":
+            self.assertEqual(request(port, "GET", prefix)[0], 403)
+            self.assertEqual(request(port, "POST", prefix + "graph", b"{}")[0], 403)
+        for headers in {"Host": "site.test"}, {"Host": "localhost.test"}, {"Origin": "http://site.test"}, {"Origin": "null"}:
+            self.assertEqual(request(port, "POST", path + "graph", b"{}", **headers)[0], 403, headers)
+        for name in "shot.yaml", "../shot.yaml", "%2e%2e/shot.yaml", str(self.shot):
+            self.assertIn(request(port, "GET", path + name)[0], (403, 404), name)
+        listening = [line.split()[1] for line in Path("/proc/net/tcp").read_text().splitlines() if " 0A " in line]
+        self.assertEqual([address for address in listening if address.endswith(f":{port:04X}")], [f"0100007F:{port:04X}"])
+
+    def test_wrong_requests_change_nothing(self):
+        self.start()
+        self.assertEqual(request(self.viewer.port, "POST", self.viewer.path + "wish", b"{")[0], 400)
+        status, reply = self.viewer.post("wish", edits={"params": {"size": -1}})
+        self.assertEqual((status, b"size" in reply), (400, True))
+        for route in "news", "node", "wish", "frame", "moves", "save", "export":
+            for odd in None, -1e300, "x", [[]], {"a": 1}:
+                fields = ("path", "show", "frame", "have", "node", "point", "name", "nodes")
+                self.assertLess(self.viewer.post(route, **dict.fromkeys(fields, odd))[0], 500)
+        self.assertEqual(self.viewer.ask("graph")["edits"], {})
+
+    def test_only_new_arrays_are_sent(self):
+        self.start()
+        self.viewer.ask("wish", show={"nodes": ["moved"]})
+        part, arrays = self.frame(1)
+        self.assertEqual(len(arrays[".points"]), 12 * part["points"])
+        _, arrays = self.frame(2, have=[part["arrays"][name]["id"] for name in (".starts", ".corners")])
+        self.assertEqual(list(arrays), [".points"])
+
+    def test_an_edit_cancels_a_cook_and_keeps_the_rest(self):
+        slow = "  slow: {type: wrangle, in: moved, with: {n: 1e15}, code: 'for i = 1, n do P.y = P.y + 0 end'}\n"
+        self.start(SHOT.replace("overrides:", slow + "overrides:"))
+        self.viewer.ask("wish", show={"nodes": ["slow"]})
+        self.until(lambda: self.news()["take"]["cooking"] == "slow")
+        self.viewer.ask("wish", edits={"overrides": {"slow": {"set": {"with": {"n": 1}}}}})
+        take = self.until(lambda: (take := self.news()["take"]) and take["cached"] == [[1, 3]] and not take["busy"] and take)
+        cooked = {node["path"]: (node["status"], node["cooked"]) for node in take["nodes"]}
+        self.assertEqual(cooked, {"ball": ("ok", 0), "moved": ("ok", 2), "slow": ("ok", 3)})
+
+    def test_new_data_is_followed(self):
+        self.start("plush: 1\nnodes:\n  mesh: {type: read, file: mesh.obj}\n")
+        self.viewer.ask("wish", show={"nodes": ["mesh"]})
+        self.until(lambda: "mesh.obj" in self.news()["take"]["messages"])
+        for width in 1, 2:
+            (self.folder / "mesh.obj").write_text(f"v 0 0 0\nv {width} 0 0\nv 0 1 0\nf 1 2 3\n")
+            self.until(lambda: self.news()["take"]["cached"] and not self.news()["take"]["messages"] and self.width() == width)
+
+    def test_volumes_are_sliced_and_hair_is_thinned(self):
+        self.start(
+            "plush: 1\nnodes:\n  ball: {type: sphere}\n  field: {type: volume_from_mesh, in: ball, voxel: 0.1}\n"
+            "  fur: {type: groom, in: ball, count: 60000, points: 2}\n"
+        )
+        self.viewer.ask("wish", show={"nodes": ["field"], "slice": {"axis": 2, "share": 0.5}})
+        _, arrays = self.frame(1, attribute="value")
+        samples = zip(struct.iter_unpack("3f", arrays[".points"]), struct.iter_unpack("f", arrays["value"]))
+        errors = [abs(sum(c * c for c in place) ** 0.5 - 1 - value) for place, (value,) in samples if abs(value) < 0.15]
+        self.assertGreater(len(errors), 50)
+        self.assertLess(max(errors), 0.03)
+        self.viewer.ask("wish", show={"nodes": ["fur"]})
+        part, arrays = self.frame(1)
+        self.assertEqual((part["faces"], part["drawn"], len(arrays[".points"])), (60000, 40000, 40000 * 2 * 12))
+
+    def test_frames_past_the_budget_are_cooked_when_asked_for(self):
+        self.start(SHOT.replace("1-3", "1-50"), "--memory", "2K")
+        self.viewer.ask("wish", show={"nodes": ["moved"]})
+        for frame in 1, 40, 2:
+            part, arrays = self.frame(frame)
+            self.assertAlmostEqual(part["origin"][0] + struct.unpack_from("f", arrays[".points"])[0], frame, 4)
+            self.assertLess(sum(last - first + 1 for first, last in self.news()["take"]["cached"]), 20)
+
+    def test_saving_in_place_keeps_comments_and_layout(self):
+        edits = {
+            "params": {"size": 2, "again": [0, 1, 0], "pins": {"append": [{"point": 2}]}},
+            "overrides": {"moved": {"set": {"scale": [3, 1, 1]}}, "ball": {"set": {"name": "/a", "rows": 7}}},
+        }
+        saved = (
+            SHOT.replace("default: 1", "default: 2")
+            .replace("*tint", "[0, 1, 0]")
+            .replace("first.\n", "first.\n    - {point: 2}\n")
+            .replace("      scale:\n        - 1  # Wide.\n        - 1\n        - 1\n", "      # Wide.\n      scale: [3, 1, 1]\n")
+            .replace("# And me.", "  ball:\n    set: {name: /a, rows: 7}\n# And me.")
+        )
+        for newline in "\n", "\r\n":
+            self.start(SHOT.replace("\n", newline))
+            self.viewer.ask("wish", edits=edits)
+            self.viewer.ask("save", name="shot.yaml")
+            self.assertEqual(self.shot.read_bytes().decode(), saved.replace("\n", newline))
+            self.doCleanups()
+
+    def test_saving_wins_over_a_flag(self):
+        self.start(SHOT, "--set", "size=5", "--set", "ball.rows=9")
+        self.viewer.ask("wish", edits={"params": {"size": 2}})
+        command = self.viewer.ask("save", name="fix.yaml")
+        self.assertEqual(command, ["plush", "run", "fix.yaml", "--set", "ball.rows=9"])
+        self.assertEqual((self.folder / "fix.yaml").read_text(), "plush: 1\nextends: shot.yaml\nparams:\n  size: 2\n")
+        self.assertEqual(subprocess.run([PLUSH, "check", *command[2:], "--quiet"], cwd=self.folder).returncode, 0)
+
+    def test_a_save_that_would_differ_writes_nothing(self):
+        self.start()
+        other = self.folder / "other.yaml"
+        other.write_text("plush: 1\nextends: shot.yaml\nparams: {size: 9}\n")
+        before = {path: path.read_bytes() for path in self.folder.glob("*.yaml")}
+        self.viewer.ask("wish", edits={"overrides": {"ball": {"set": {"rows": 7}}}})
+        for name in "other.yaml", "../out.yaml", "run.sh", "":
+            self.assertEqual(self.viewer.post("save", name=name)[0], 400, name)
+        self.assertEqual({path: path.read_bytes() for path in self.folder.glob("*.yaml")}, before)
+        self.assertNotEqual(self.viewer.ask("graph")["edits"], {})
