@@ -6,6 +6,7 @@
 #include "value/sealed.h"
 
 typedef struct Preparations Preparations;
+typedef struct Prepared Prepared;
 
 typedef struct {
     const Wire *wire;
@@ -50,7 +51,7 @@ struct PlushCook {
     Resolved resolved;
     const Sealed *const *previous; // In a step.
     PlushStream *stream;
-    bool preparing;
+    Prepared *preparing; // NULL but in `prepare`.
     uint32_t ports_read; // A bit for each.
     const void *prepared;
     PlushValue outputs[PLUSH_MAX_OUTPUTS];

@@ -7,12 +7,13 @@
 
 enum { BUCKETS = 1024, MOST_RETIRED = 4 };
 
-typedef struct Prepared Prepared;
 struct Prepared {
     Preparations *all;
     Prepared *next;
-    int references; // From cooks, from owners whose latest it is, and from the retired.
+    int references; // From cooks, from owners whose latest it is, from the retired, and from those built on it.
+    Prepared *base; // What it is built on; NULL if nothing.
     PlushDigest params;
+    PlushArena *maker; // Until it is finished: an arena of the cook that makes it.
     bool finished;
     // The rest is set once finished.
     Notes notes;
@@ -47,6 +48,13 @@ Preparations *preparations_create(PlushArena *arena)
 
 static Prepared **bucket_of(Preparations *all, PlushDigest params) { return &all->buckets[params.low % BUCKETS]; }
 
+static void retain(Prepared *entry)
+{
+    pthread_mutex_lock(&entry->all->lock);
+    entry->references++;
+    pthread_mutex_unlock(&entry->all->lock);
+}
+
 // Under the lock.
 static void release(Prepared *entry)
 {
@@ -56,7 +64,9 @@ static void release(Prepared *entry)
     while (*link != entry)
         link = &(*link)->next;
     *link = entry->next;
+    Prepared *base = entry->base;
     plush_arena_destroy(entry->notes.arena);
+    release(base);
 }
 
 // Ends a cook's use of an entry. If the cook was making it and failed, those who wait try for themselves.
@@ -127,30 +137,47 @@ static Prepared *claim(PlushArena *arena, const PlushCook *cook, PlushDigest par
     return entry;
 }
 
-static bool make(const PlushCook *cook, Prepared *entry)
+static bool make(const PlushCook *cook, Prepared *entry, PlushPrepareFunction function)
 {
     PlushCook inner = *cook;
     inner.scratch = entry->notes.arena;
     inner.notes = &entry->notes;
     inner.previous = NULL;
-    inner.preparing = true;
+    inner.preparing = entry;
     inner.ports_read = 0;
     if (!node_resolve_part(inner.scratch, cook->node, cook->moment, NULL, true, &inner.resolved, cook_fault(cook)))
         return false;
-    entry->result = cook->node->type->prepare(&inner, inner.resolved.params);
+    entry->result = function(&inner, inner.resolved.params);
     entry->ports_read = inner.ports_read;
     entry->key = key_for(cook, entry);
     return entry->result != NULL;
+}
+
+// The entry for these parameters, made if need be and held by the arena. NULL on failure.
+static Prepared *obtain(PlushCook *cook, PlushArena *arena, PlushDigest params, PlushPrepareFunction function)
+{
+    PlushArena *hold = plush_arena_create(arena);
+    Prepared *entry = claim(hold, cook, params);
+    if (entry->finished)
+        return entry;
+    entry->maker = hold;
+    if (!make(cook, entry, function)) {
+        for (const Prepared *part = entry; part; part = part->base)
+            notes_list_files(cook->notes->arena, &part->notes, &cook->notes->tried);
+        plush_arena_destroy(hold);
+        return NULL;
+    }
+    pthread_mutex_lock(&entry->all->lock);
+    entry->finished = true;
+    pthread_cond_broadcast(&entry->all->finished);
+    pthread_mutex_unlock(&entry->all->lock);
+    return entry;
 }
 
 static void make_latest(const PlushCook *cook, Prepared *entry)
 {
     Preparations *all = cook->setting.preparations;
     guard_lock(&all->lock);
-    if (!entry->finished) {
-        entry->finished = true;
-        pthread_cond_broadcast(&all->finished);
-    }
     Owner *owner = map_get(&all->owners, &cook->owner, sizeof cook->owner);
     if (!owner) {
         owner = PLUSH_COPY(all->arena, Owner, &(Owner){cook->owner}, 1);
@@ -167,13 +194,13 @@ static void inherit_notes(Notes *notes, Prepared *entry)
     notes->reads |= entry->notes.reads;
     for (size_t i = 0; i < entry->notes.warnings.count; i++)
         notes_warn(notes, entry->notes.warnings.items[i]);
-    size_t count = notes->borrowed_files.count;
-    if (!entry->notes.files || (count && notes->borrowed_files.items[count - 1] == entry->notes.files))
+    if (!entry->notes.files)
         return;
+    for (size_t i = notes->borrowed_files.count; i-- > 0;)
+        if (notes->borrowed_files.items[i] == entry->notes.files)
+            return;
     // The cook may open more through them, so they are looked at only when it has ended.
-    pthread_mutex_lock(&entry->all->lock);
-    entry->references++;
-    pthread_mutex_unlock(&entry->all->lock);
+    retain(entry);
     plush_arena_defer(notes->arena, release_from_cook, entry);
     LIST_PUSH(notes->arena, &notes->borrowed_files, entry->notes.files);
 }
@@ -185,14 +212,24 @@ const void *plush_prepared(PlushCook *cook)
         return cook->prepared;
     if (!node_resolve_part(cook->scratch, cook->node, cook->moment, NULL, true, &resolved, cook_fault(cook)))
         return NULL;
-    PlushArena *hold = plush_arena_create(cook->scratch);
-    Prepared *entry = claim(hold, cook, resolved.digest);
-    if (!entry->finished && !make(cook, entry)) {
-        notes_list_files(cook->notes->arena, &entry->notes, &cook->notes->tried);
-        plush_arena_destroy(hold);
+    Prepared *entry = obtain(cook, cook->scratch, resolved.digest, cook->node->type->prepare);
+    if (!entry)
         return NULL;
-    }
     make_latest(cook, entry);
-    inherit_notes(cook->notes, entry);
+    for (Prepared *part = entry; part; part = part->base)
+        inherit_notes(cook->notes, part);
     return cook->prepared = entry->result;
+}
+
+const void *plush_prepared_base(PlushCook *cook, const char *key, PlushPrepareFunction function)
+{
+    if (!cook->preparing || cook->preparing->base)
+        guard_raise("only `prepare` may ask for a base, and only once");
+    const char *name = plush_format(cook->scratch, "%s %s", cook->node->type_name, key);
+    Prepared *base = obtain(cook, cook->preparing->maker, digest_bytes(name, strlen(name)), function);
+    if (!base)
+        return NULL;
+    retain(base);
+    cook->preparing->base = base;
+    return base->result;
 }

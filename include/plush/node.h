@@ -132,6 +132,7 @@ typedef struct {
 enum { PLUSH_MAX_INPUTS = 10, PLUSH_MAX_OUTPUTS = 4, PLUSH_MAX_PARAMS = 40, PLUSH_MAX_PRESETS = 12 };
 
 typedef bool (*PlushCookFunction)(PlushCook *cook, const PlushParams *params);
+typedef const void *(*PlushPrepareFunction)(PlushCook *cook, const PlushParams *params);
 
 typedef struct {
     const char *doc;
@@ -151,7 +152,7 @@ typedef struct {
 
     // Optional: work that frames and nodes can share, built in plush_scratch and then read-only; NULL on failure. It is
     // keyed on the `prepared` parameters, and on the inputs and files that it reads, into which it may keep pointers.
-    const void *(*prepare)(PlushCook *cook, const PlushParams *params);
+    PlushPrepareFunction prepare;
 
     // A solver has a `step`. Then `cook` makes only the start frame, and `step` makes each later frame from
     // plush_previous and the inputs of both frames. The outputs are the whole state, and always go to disk.
@@ -209,6 +210,9 @@ PLUSH_API const PlushValue *plush_wire_before(PlushCook *cook, const char *port,
 
 // What `prepare` made, which it runs if need be. NULL if that failed: return false.
 PLUSH_API const void *plush_prepared(PlushCook *cook);
+// In `prepare`, at most once: a first part of its work, such as parsing a file, that nodes of this type share whenever
+// their `key` is the same. `function` may depend only on files and on what the key spells out. NULL if it failed.
+PLUSH_API const void *plush_prepared_base(PlushCook *cook, const char *key, PlushPrepareFunction function);
 // The parameters with the `per_part` entries that match this part's name laid over them.
 PLUSH_API const PlushParams *plush_params_for(PlushCook *cook, const char *part_name);
 // One number for each point. NULL, with the error set, if the part lacks the attribute.

@@ -24,10 +24,24 @@ static ReadOptions options_of(const PlushParams *params)
                          .animation = params->animation};
 }
 
+static const void *parse(PlushCook *cook, const PlushParams *params)
+{
+    FormatIo io = io_begin(cook);
+    ReadOptions options = options_of(params);
+    const void *parsed = format_parse(&io, format_for(params->file, io.error), &options);
+    return io_end(cook, &io, parsed != NULL) ? parsed : NULL;
+}
+
+// Readers of different prims of one file parse it once between them.
 static const void *prepare(PlushCook *cook, const PlushParams *params)
 {
     FormatIo io = io_begin(cook);
     ReadOptions options = options_of(params);
+    const Format *format = format_for(params->file, io.error);
+    const char *variants = plush_data_json(io.arena, &params->variants);
+    const char *key = plush_format(io.arena, "%d %s %s", params->allow_missing, variants, params->file);
+    if (format && format->parse && !(options.parsed = plush_prepared_base(cook, key, parse)))
+        return NULL;
     Source *source = PLUSH_NEW(io.arena, Source, 1);
     return io_end(cook, &io, format_open(&io, &options, source)) ? source : NULL;
 }

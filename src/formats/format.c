@@ -40,6 +40,8 @@ typedef struct {
     const ClipOptions *options;
     const Clip *clip_in;
     Clip *clip_out;
+    const ReadOptions *parsing;
+    const void **parsed;
 } Call;
 
 static bool dispatch(void *context, PlushError *error)
@@ -50,6 +52,8 @@ static bool dispatch(void *context, PlushError *error)
         *call->clip_out = call->format->read_clip(call->io, call->options);
     else if (call->clip_in)
         call->format->write_clip(call->io, call->options, call->clip_in);
+    else if (call->parsing)
+        *call->parsed = call->format->parse(call->io, call->parsing);
     else if (call->opening)
         call->opening->format->open(call->io, call->opening);
     else if (call->source)
@@ -62,6 +66,13 @@ static bool dispatch(void *context, PlushError *error)
 }
 
 static bool guarded(Call call) { return plush_guard(dispatch, &call, call.io->error); }
+
+const void *format_parse(FormatIo *io, const Format *format, const ReadOptions *options)
+{
+    const void *parsed = NULL;
+    guarded((Call){io, .format = format, .parsing = options, .parsed = &parsed});
+    return parsed;
+}
 
 bool format_open(FormatIo *io, const ReadOptions *options, Source *source)
 {

@@ -29,6 +29,7 @@ typedef struct {
     bool weights;          // Parts that are read at FORMAT_REST carry their skin weights: see value/skin.h.
     bool morphs;           // Those that have morph targets come as PLUSH_MORPHS: see value/morphs.h.
     const char *animation; // Which of the file's animations plays. NULL or "" for the first.
+    const void *parsed;    // From format_parse, to spare parsing the file again; may be NULL.
 } ReadOptions;
 
 typedef struct {
@@ -89,12 +90,17 @@ struct Format {
     void (*write_clip)(FormatIo *io, const ClipOptions *options, const struct Clip *clip); // Optional.
     bool in_seconds;   // Its keys are at times, not frames, so it plays at any rate.
     bool holds_morphs; // `add` takes parts of morphs as well as of geometry.
+    const void *(*parse)(FormatIo *io, const ReadOptions *options); // Optional: see format_parse.
 };
 
 extern const Format FORMAT_USD, FORMAT_OBJ, FORMAT_PLY, FORMAT_BVH, FORMAT_GLTF, FORMAT_FBX;
 
 // NULL, with an error that lists the known extensions, if there is none.
 const Format *format_for(const char *path, PlushError *error);
+
+// For a format with `parse`: the part of opening that depends only on the path, `variants` and `allow_missing`, which
+// sources may share. NULL having filled io->error.
+const void *format_parse(FormatIo *io, const Format *format, const ReadOptions *options);
 
 // Each returns false having filled io->error. A source lasts as long as the arena and the files that opened it.
 bool format_open(FormatIo *io, const ReadOptions *options, Source *source);

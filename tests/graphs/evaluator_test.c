@@ -1,4 +1,5 @@
 // What cooks, what is reused, and what a failure stops.
+#include "base/guard.h"
 #include "base/text.h"
 #include "plush/cache.h"
 #include "tests/support/runs.h"
@@ -306,19 +307,72 @@ static bool cook_fickle(PlushCook *cook, const PlushParams *params)
     return true;
 }
 
-static const PlushGraph *fickle_graph(int scale)
+// Loads the nodes, among which the type `zany` is this one.
+static const PlushGraph *graph_with_type(const PlushNodeType *type, const char *text)
 {
-    static const PlushNodeType FICKLE = {"Fickle.", .outputs = {{"out", PLUSH_POINTS}}, .cook = cook_fickle};
     PlushCatalog *catalog = PLUSH_COPY(test_arena(), PlushCatalog, plush_catalog(), 1);
     PlushCatalogNode *nodes = PLUSH_NEW(test_arena(), PlushCatalogNode, catalog->node_count + 1);
     memcpy(nodes, catalog->nodes, catalog->node_count * sizeof *nodes);
-    nodes[catalog->node_count++] = (PlushCatalogNode){"zany", "test", &FICKLE};
+    nodes[catalog->node_count++] = (PlushCatalogNode){"zany", "test", type};
     catalog->nodes = nodes;
-    test_write("g.yaml", FORMAT("plush: 1\nnodes:\n  source: {type: zany}\n"
-                                "  big: {type: transform, in: source, scale: %d}\n"
-                                "  save: {type: write, in: big, file: a.obj}\n",
-                                scale));
+    test_write("g.yaml", FORMAT("plush: 1\nnodes:\n%s", text));
     return test_load("g.yaml", &(PlushGraphOptions){catalog});
+}
+
+static const PlushGraph *fickle_graph(int scale)
+{
+    static const PlushNodeType FICKLE = {"Fickle.", .outputs = {{"out", PLUSH_POINTS}}, .cook = cook_fickle};
+    return graph_with_type(&FICKLE, FORMAT("  source: {type: zany}\n"
+                                           "  big: {type: transform, in: source, scale: %d}\n"
+                                           "  save: {type: write, in: big, file: a.obj}\n",
+                                           scale));
+}
+
+struct PlushParams {
+    const char *key;
+    int other;
+};
+
+static atomic_int bases_made;
+
+static const void *make_base(PlushCook *cook, const PlushParams *params)
+{
+    bases_made++;
+    if (string_equal(params->key, "bad"))
+        guard_raise("no base");
+    return string_copy(plush_scratch(cook), params->key);
+}
+
+static const void *prepare_on_base(PlushCook *cook, const PlushParams *params)
+{
+    return plush_prepared_base(cook, params->key, make_base);
+}
+
+static bool cook_on_base(PlushCook *cook, const PlushParams *params)
+{
+    const char *base = plush_prepared(cook);
+    return base && string_equal(base, params->key);
+}
+
+static void nodes_with_one_key_share_a_base_and_its_failure_is_theirs_alone(void **state)
+{
+    (void)state;
+    static const PlushNodeType BASED = {
+        "Based.",
+        .outputs = {{"out", PLUSH_POINTS}},
+        .params = {PLUSH_STRING(key, .text = "", .prepared = true), PLUSH_INT(other, .prepared = true)},
+        .prepare = prepare_on_base,
+        .cook = cook_on_base,
+    };
+    const PlushGraph *graph = graph_with_type(&BASED, "  a: {type: zany, key: one, other: 1}\n"
+                                                      "  b: {type: zany, key: one, other: 2}\n"
+                                                      "  c: {type: zany, key: two, other: 1}\n"
+                                                      "  d: {type: zany, key: bad, other: 1}\n");
+    PlushReport report =
+        test_run_with((PlushRunOptions){graph, PLUSH_NAMES("a", "b", "c", "d"), 4}, (PlushEngineOptions){0});
+    assert_int_equal(bases_made, 3);
+    for (const PlushNodeReport *node = report.nodes; node < report.nodes + report.node_count; node++)
+        assert_int_equal(node->status, string_equal(node->path, "d") ? PLUSH_NODE_FAILED : PLUSH_NODE_OK);
 }
 
 static void a_node_that_differs_from_itself_is_caught(void **state)
@@ -403,6 +457,7 @@ int main(void)
         TEST(an_edit_shows_though_size_and_time_are_unchanged),
         TEST(a_file_that_changes_during_a_run_fails_it),
         TEST(long_chains_of_nodes_and_frames_use_no_stack),
+        TEST(nodes_with_one_key_share_a_base_and_its_failure_is_theirs_alone),
         TEST(a_node_that_differs_from_itself_is_caught),
         TEST(verifying_removes_only_the_damage),
         TEST(trimming_keeps_the_latest_and_touches_nothing_foreign),

@@ -63,6 +63,32 @@ static void still_prims_cook_once_and_a_republish_dirties_only_its_frames(void *
     assert_point(test_cook(sequence, "back", 14), "/moving", 0, 0, 9, 0);
 }
 
+static void readers_share_a_stage_but_not_their_variants_and_each_minds_its_layers(void **state)
+{
+    (void)state;
+    static const char LAYER[] = "#usda 1.0\n"
+                                "def Points 'dot' (variants = {string lift = 'low'}\nprepend variantSets = 'lift') {\n"
+                                "variantSet 'lift' = {'low' {point3f[] points = [(0, 1, 0)]}\n"
+                                "'high' {point3f[] points = [(0, %d, 0)]}}}\n"
+                                "def Points 'other' {point3f[] points = [(0, %d, 0)]}";
+    static const char NODES[] = "  low: {type: read, file: root.usda, prims: /dot}\n"
+                                "  high: {type: read, file: root.usda, prims: /dot, variants: {lift: high}}\n"
+                                "  other: {type: read, file: root.usda, prims: /other}\n"
+                                "  all: {type: merge, in: [low, high, other]}\n"
+                                "  save: {type: write, in: all, file: all.obj}\n";
+    write_shot(4);
+    test_write("root.usda", "#usda 1.0\n(metersPerUnit = 1; subLayers = [@layer.usda@])");
+    for (int y = 2; y <= 4; y += 2) {
+        test_write("layer.usda", plush_format(test_arena(), LAYER, y, y + 1));
+        assert_int_equal(run(NODES).status, 0);
+        const char *written = test_read("out/all.obj", NULL);
+        assert_contains(written, "v 0 1 0");
+        assert_contains(written, plush_format(test_arena(), "v 0 %d 0", y));
+        assert_contains(written, plush_format(test_arena(), "v 0 %d 0", y + 1));
+        assert_int_equal(cooked("low") + cooked("high") + cooked("other"), 3);
+    }
+}
+
 static void time_is_a_frame_or_rest(void **state)
 {
     (void)state;
@@ -111,7 +137,7 @@ static void wrong_targets_are_refused_and_leave_nothing(void **state)
     assert_contains(run("  save: {type: write, in: still, file: a.obj, over: shot.usda}\n").output,
                     "only USD has layers");
     assert_contains(run("  save: {type: write, in: still, file: a.usdz}\n").output, "usdzip");
-    TestRun itself = run("  save: {type: write, in: still, file: ../shot.usda, over: shot.usda}\n");
+    TestRun itself = run("  cube: {type: box}\n  save: {type: write, in: cube, file: ../shot.usda, over: shot.usda}\n");
     assert_contains(itself.output, "it is a layer of");
     assert_contains(test_read("shot.usda", NULL), "timeSamples");
 }
@@ -120,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(still_prims_cook_once_and_a_republish_dirties_only_its_frames),
+        TEST(readers_share_a_stage_but_not_their_variants_and_each_minds_its_layers),
         TEST(time_is_a_frame_or_rest),
         TEST(normals_are_fresh_where_points_have_moved),
         TEST(dense_curves_go_to_a_clip_a_frame_with_their_velocities),

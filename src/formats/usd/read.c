@@ -157,10 +157,13 @@ static void survey_item(UsdMoment *moment, Item *item)
     plush_arena_clear(moment->arena);
 }
 
+static const void *parse(FormatIo *io, const ReadOptions *options) { return usd_stage_open(io, options); }
+
 void usd_open(FormatIo *io, Source *source)
 {
     Scene *scene = PLUSH_NEW(io->arena, Scene, 1);
-    const UsdStage *stage = scene->stage = usd_stage_open(io, &source->options);
+    const UsdStage *stage = scene->stage =
+        source->options.parsed ? source->options.parsed : parse(io, &source->options);
     source->state = scene;
     source->fps = stage->fps;
     source->first = stage->first;
@@ -215,5 +218,12 @@ void usd_read(FormatIo *io, const Source *source, double frame, PlushValue *valu
     }
 }
 
-const Format FORMAT_USD = {
-    {".usd", ".usda", ".usdc", ".usdz"}, true, usd_open, usd_read, usd_add, usd_finish, usd_read_clip, usd_write_clip};
+const Format FORMAT_USD = {{".usd", ".usda", ".usdc", ".usdz"},
+                           true,
+                           usd_open,
+                           usd_read,
+                           usd_add,
+                           usd_finish,
+                           usd_read_clip,
+                           usd_write_clip,
+                           .parse = parse};
