@@ -156,7 +156,8 @@ static bool step(PlushCook *cook, const PlushParams *params)
     JumpLimits limits = {params->max_acceleration, params->max_turn * (float)RADIANS_PER_DEGREE};
     if (!surroundings_gather(cook, rest->model, &rest->attachment, limits, &carrier, &frame, &state))
         return false;
-    cloth_step(arena, rest->model, &frame, &state);
+    if (cloth_step(arena, rest->model, &frame, &state).crowded)
+        plush_warn(cook, "too much cloth lies in one place, so it went without self contact");
     PlushValue solved = garments_posed(arena, shapes, frame.origin, &state, carrier);
     return finish_step(cook, params, &solved);
 }

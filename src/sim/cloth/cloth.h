@@ -64,6 +64,7 @@ typedef struct {
     int substeps, steps; // In the whole frame.
     size_t crossings;    // Edges that still run through a face.
     size_t pinched;      // Points that are squeezed between colliders.
+    bool crowded;        // So much cloth lay in one place that it went without self contact.
 } ClothReport;
 
 // Makes the next frame search deep inside the colliders. Call it at the start, and when a collider appears.

@@ -3,6 +3,8 @@
 #include "sim/cloth/untangle.h"
 
 enum { PATCHES_PER_CHUNK = 64, PAIRS_PER_CHUNK = 64 };
+enum { MOST_PAIRS = 256 };               // For each patch, on average. A deep pile has a tenth of that.
+static const float THICKEST = 2;         // In spacings. Thicker cloth would push its own neighbours away.
 static const float MARGIN = 1.6F;        // In thicknesses.
 static const float LEAST_FOLD = 2.4F;    // Radians between two normals, before neighbouring cloth can meet itself.
 static const float SELF_FRICTION = 0.5F; // Of the cloth's. Facets catch on each other, which makes up the rest.
@@ -12,7 +14,7 @@ Contacts contacts_prepare(Solver *solver)
 {
     const Patches *patches = &solver->model->patches;
     Contacts contacts = {.solver = solver,
-                         .margin = MARGIN * solver->thickest,
+                         .margin = MARGIN * minf(solver->thickest, THICKEST * solver->model->spacing),
                          .boxes = PLUSH_NEW_RAW(solver->arena, Box, patches->count),
                          .cones = PLUSH_NEW_RAW(solver->arena, Cone, patches->count)};
     for (int kind = 0; kind < ITEM_KINDS; kind++)
@@ -84,7 +86,7 @@ static bool keep_apart(const Solver *solver, Contact *contact)
     if (!contact_begin(solver, contact))
         return false;
     const ClothMaterial *first = &solver->materials[contact->at[0]], *second = &solver->materials[contact->at[3]];
-    float thickness = (first->thickness + second->thickness) / 2;
+    float thickness = minf((first->thickness + second->thickness) / 2, THICKEST * solver->model->spacing);
     contact->level = minf(contact->level, thickness);
     contact->rise =
         minf(FIRMNESS * (thickness - contact->level), solver_parting_speed(solver) * solver->substep_seconds);
@@ -135,6 +137,10 @@ void contacts_find(Contacts *contacts)
 {
     Solver *solver = contacts->solver;
     PairList pairs = pair_patches(contacts);
+    if (pairs.count > MOST_PAIRS * solver->model->patches.count) {
+        contacts->crowded = true;
+        pairs.count = 0;
+    }
     size_t chunks = plush_chunk_count(pairs.count, PAIRS_PER_CHUNK);
     Findings *findings = PLUSH_NEW(solver->scratch, Findings, chunks + 1);
     plush_parallel(pairs.count, PAIRS_PER_CHUNK, search_pairs, &(Searching){contacts, pairs.items, findings});

@@ -24,6 +24,7 @@ typedef struct {
     Cone *cones;
     Bvh *tree;
     size_t crossing_count; // As last found.
+    bool crowded;          // Whether any search was given up.
 } Contacts;
 
 Contacts contacts_prepare(Solver *solver);

@@ -1,11 +1,11 @@
 #include "sim/cloth/fabric.h"
 
 enum { BATCHES_PER_CHUNK = 64, LONGEST_BEND_STRIDE = 4 };
-enum { MOST_STEPS = 8192 };               // In a frame.
-static const float EARTH_GRAVITY = 9.81F; // m/s^2
-static const float LONGEST_STEP = 1e-3F;  // Seconds. Flight is then right to a thousandth in a second.
-static const float STRETCH_HEADROOM = 0.3F,
-                   BEND_HEADROOM = 0.5F;     // Points on a border are lighter, and so need shorter steps.
+enum { MOST_STEPS = 8192 };                 // In a frame.
+static const float EARTH_GRAVITY = 9.81F;   // m/s^2
+static const float LONGEST_STEP = 1e-3F;    // Seconds. Flight is then right to a thousandth in a second.
+static const float STRETCH_HEADROOM = 0.3F; // Points on a border are lighter, and so need shorter steps.
+static const float BEND_HEADROOM = 0.5F;
 static const float CHEAP_WORK = 1e5F;        // Points times steps in a frame. Less is not worth any error.
 static const float MOST_BENDING_COST = 4;    // How much shorter stiff bending may make the steps.
 static const float STRIDING_BEND_CAP = 0.7F; // In place of 2: an impulse that lasts several steps overshoots sooner.
@@ -46,7 +46,8 @@ static float gain(const Solver *solver, float stiffness, float mobility)
 {
     if (mobility <= 0 || stiffness <= 0)
         return 0;
-    float compliance = maxf(1 / stiffness, mobility * .5 * solver->longest_step * solver->longest_step);
+    double longest = solver->longest_step;
+    float compliance = maxf(1 / stiffness, (float)(mobility / 2.0 * longest * longest));
     return 1 / (compliance / (solver->step_seconds * solver->step_seconds) + mobility / 2);
 }
 
@@ -123,8 +124,8 @@ static void fill_bend(const Solver *solver, const BendBatch *batch, BendGains *g
     bend = minf(bend, (stride > 1 ? STRIDING_BEND_CAP : 2) / (trace * interval * interval));
     float scale = bend * stride * solver->step_seconds * solver->step_seconds;
 
-    Vec3 x = vec3_add_scaled((Vec3){1, 0, 0}, load.x, scale / 2),
-         y = vec3_add_scaled((Vec3){0, 1, 0}, load.y, scale / 2);
+    Vec3 x = vec3_add_scaled((Vec3){1, 0, 0}, load.x, scale / 2);
+    Vec3 y = vec3_add_scaled((Vec3){0, 1, 0}, load.y, scale / 2);
     Vec3 z = vec3_add_scaled((Vec3){0, 0, 1}, load.z, scale / 2);
     Mat3 inverse_rows = {vec3_cross(y, z), vec3_cross(z, x), vec3_cross(x, y)};
     float factor = scale / vec3_dot(x, inverse_rows.x);

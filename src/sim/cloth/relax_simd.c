@@ -28,12 +28,12 @@ LANES_INLINE Vec3s mix(Vec3s a, Floats a_weight, Vec3s b, Floats b_weight)
     return vec3s_add_scaled(vec3s_scale(a, a_weight), b, b_weight);
 }
 
-// A register of triangles on its way through the three stages below. One long loop would spend most of its time
+// A register of triangles on its way through the four stages below. One long loop would spend most of its time
 // waiting for its own results; in short ones the processor overlaps the turns.
 typedef struct {
     Vec3s weft, warp;
-    Floats weft_length, warp_length, skew;
-    Floats weft_pull, warp_pull, shear_pull;
+    Floats weft_length, warp_length, skew;   // At first, squared lengths and the threads' dot product.
+    Floats weft_pull, warp_pull, shear_pull; // For each unit of thread: at first, the inverse lengths.
 } Weave;
 
 LANES_INLINE void measure_weave(const Quad *points, const FaceBatch *batch, size_t lane, Weave *weave)

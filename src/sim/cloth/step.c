@@ -3,15 +3,13 @@
 #include "sim/cloth/colliders.h"
 #include "sim/cloth/contacts.h"
 #include "sim/cloth/fabric.h"
-#include "sim/cloth/relax.h"
+#include "sim/cloth/sweep.h"
 
-enum { EVENING_PASSES = 3, MOST_PAUSES = 4 };
-static const float EVENING_EFFORT = 0.25F;
+enum { MOST_PAUSES = 4 };
 static const float THICKNESS_OF_SIZE = 0.003F; // The automatic thickness is the lesser of these two.
 static const float THICKNESS_OF_SPACING = 0.25F;
-static const float DOUBTED_DEPTH = 0.1F;  // Of the cloth's size.
-static const float STRAIN_MEMORY = 0.01F; // Seconds, for a metre of cloth: about how long it takes to bounce.
-static const float STRIDE = 0.6F;         // Of the spacing: how far anything should move in a substep.
+static const float DOUBTED_DEPTH = 0.1F; // Of the cloth's size.
+static const float STRIDE = 0.6F;        // Of the spacing: how far anything should move in a substep.
 
 void cloth_doubt_depths(const ClothModel *model, ClothState *state)
 {
@@ -93,50 +91,6 @@ static void choose_substeps(Solver *solver, float collider_travel)
     solver->substep_seconds = frame->seconds / (float)solver->substeps;
 }
 
-typedef struct {
-    const Solver *solver;
-    int step;          // One past the last only settles it.
-    size_t first_zone; // Of the level being relaxed.
-} Sweep;
-
-static float progress_after(const Solver *solver, int step) { return (float)(step + 1) / (float)solver->steps; }
-
-// Ending one step and beginning the next in a single visit saves the threads a meeting.
-static void sweep_leaf(void *context, PlushChunk chunk)
-{
-    const Sweep *sweep = context;
-    const Solver *solver = sweep->solver;
-    size_t blocks = solver->model->zones.leaf_size / BLOCK;
-    size_t first = chunk.begin * blocks, end = min_size(first + blocks, solver->block_count);
-    if (sweep->step > 0)
-        SIMD_CALL(cloth_settle)(solver, first, end, progress_after(solver, sweep->step - 1));
-    if (sweep->step == solver->steps)
-        return;
-    SIMD_CALL(cloth_predict)(solver, first, end);
-    SIMD_CALL(cloth_relax)(solver, sweep->first_zone + chunk.begin, progress_after(solver, sweep->step));
-}
-
-static void sweep_branch(void *context, PlushChunk chunk)
-{
-    const Sweep *sweep = context;
-    SIMD_CALL(cloth_relax)(sweep->solver, sweep->first_zone + chunk.begin, progress_after(sweep->solver, sweep->step));
-}
-
-static void take_steps(Solver *solver)
-{
-    solver->effort = 1;
-    float memory = STRAIN_MEMORY * sqrtf(solver->model->size);
-    size_t leaves = solver->model->zones.leaf_count;
-    for (int step = 0; step <= solver->steps; step++) {
-        bool first = solver->substep == 0 && step == 0; // Nothing is remembered from the last frame.
-        solver->forgetting = first ? 1 : solver->step_seconds / (solver->step_seconds + memory);
-        solver->bending = (solver->substep * solver->steps + step) % solver->bend_stride == 0;
-        plush_parallel(leaves, 1, sweep_leaf, &(Sweep){solver, step, leaves});
-        for (size_t zones = leaves / 2; zones > 0 && step < solver->steps; zones /= 2)
-            plush_parallel(zones, 1, sweep_branch, &(Sweep){solver, step, zones});
-    }
-}
-
 // Stops time: colliders stay where the frame left them, nothing falls, and soft pins let go.
 static void stop_time(Solver *solver)
 {
@@ -164,20 +118,9 @@ static void clear_tangles(Solver *solver, Contacts *contacts)
         contacts_find(contacts);
         if (contacts->crossing_count == 0 || pause == MOST_PAUSES)
             break;
-        take_steps(solver);
+        sweep_substep(solver);
     }
     solver->velocities = velocities;
-}
-
-// A sweep leaves the triangles that it took last slack and the others taut. A few gentle ones even that out.
-static void even_out(Solver *solver)
-{
-    solver->bending = false;
-    solver->forgetting = 1;
-    solver->effort = EVENING_EFFORT;
-    for (int pass = 0; pass < EVENING_PASSES; pass++)
-        for (size_t zones = solver->model->zones.leaf_count; zones > 0; zones /= 2)
-            plush_parallel(zones, 1, sweep_branch, &(Sweep){solver, solver->steps - 1, zones});
 }
 
 ClothReport cloth_step(PlushArena *arena, const ClothModel *model, const ClothFrame *frame, ClothState *state)
@@ -199,14 +142,15 @@ ClothReport cloth_step(PlushArena *arena, const ClothModel *model, const ClothFr
         colliders_find(&colliders);
         if (frame->self_contact)
             contacts_find(&contacts);
-        take_steps(&solver);
+        sweep_substep(&solver);
     }
 
-    even_out(&solver);
+    sweep_even_out(&solver);
     if (frame->self_contact)
         clear_tangles(&solver, &contacts);
     save_state(&solver, state);
-    ClothReport report = {solver.substeps, solver.substeps * solver.steps, contacts.crossing_count};
+    ClothReport report = {solver.substeps, solver.substeps * solver.steps, contacts.crossing_count,
+                          .crowded = contacts.crowded};
     for (size_t i = 0; i < solver.count; i++)
         report.pinched += solver.pinched[i];
     plush_arena_destroy(solver.arena);

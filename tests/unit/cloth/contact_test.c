@@ -188,6 +188,28 @@ static void layers_come_through_a_pinch_whole(void **state)
     assert_true(test_cloth_strain(cloth, 0) < 0.05F);
 }
 
+static void gives_up_self_contact_when_crushed_to_a_speck(void **state)
+{
+    (void)state;
+    TestCloth *cloth = test_cloth(level_square(1, 0, 70), TEST_COTTON);
+    for (size_t i = 0; i < cloth->mesh.point_count; i++) {
+        cloth->state.points[i] = vec3_scale(test_place(1, i), 1e-3F);
+        cloth->materials[i] = (ClothMaterial){.density = 1};
+    }
+    cloth->frame.substeps = 1;
+    test_cloth_run(cloth, 1);
+    assert_true(cloth->report.crowded);
+}
+
+static void points_without_a_proper_face_just_fall(void **state)
+{
+    (void)state;
+    const Vec3 points[] = {{0, 0.5F, 0}, {0.01F, 0.5F, 0}};
+    TestCloth *cloth = drape((TriMesh){2, 1, points, &(Triangle){{0, 1, 1}}}, 1);
+    test_cloth_run(cloth, 12);
+    assert_lies_on_sphere(cloth, STILL, RADIUS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +221,8 @@ int main(void)
         TEST(untangles_sheets_that_start_through_each_other),
         TEST(layers_take_their_order),
         TEST(layers_come_through_a_pinch_whole),
+        TEST(gives_up_self_contact_when_crushed_to_a_speck),
+        TEST(points_without_a_proper_face_just_fall),
         TEST(gives_the_same_bits_on_any_threads_and_lanes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
