@@ -23,8 +23,8 @@ nodes:
     file: worm.png
     count: 6
     angle: [15, 25]
-    target: [0.17, 0.03, 0]
-    zoom: 0.6
+    target: [0.24, 0.03, 0]
+    zoom: 0.53
     width: 560
     height: 280
     gloss: 0.7

@@ -9,7 +9,7 @@ nodes:
   worm:
     type: creature
     in: shape
-    points: 700
+    points: 500
     waves_from: {at: [0.3, 0.03, 0]}
     wave_speed: 0.4
     # Its flanks pull against each other, so it bends.
@@ -48,9 +48,10 @@ nodes:
     along: {keys: {0: 0.8, 0.5: 1.2, 1: 0.8}, interp: smooth}
     period: 1.5
     keep_volume: true
-    stiffness: 4
-    friction: 0.4
-    thickness: 0.3
+    stiffness: 3
+    damping: 8
+    friction: 0.7
+    thickness: 0.2
   skins: {type: embed, in: flesh.other, tets: solve}
   save: {type: write, in: skins, file: worm_heap.usdc}
   sheet: {type: contact_sheet, in: skins, file: worm_heap.png, count: 6, angle: [15, 35], target: [0, 0.08, 0], zoom: 1.3, gloss: 0.7}

@@ -80,9 +80,19 @@ static const Prepared *begin(PlushCook *cook, const PlushValue *value, Poking *p
     return prepared;
 }
 
+static void warn_if_buried(const Poking *poking, double ground_height)
+{
+    double depth =
+        ground_height - poking->origin.y - box_of_points(poking->state.points, poking->rest->point_count).low.y;
+    if (depth > tets_mean_edge(poking->rest))
+        plush_warn(poking->cook,
+                   "a body starts %.3g m deep in the ground, and will rise out of it: lift it, lower "
+                   "`ground_height` or turn `ground` off",
+                   depth);
+}
+
 static bool start(PlushCook *cook, const PlushParams *params)
 {
-    (void)params;
     const PlushValue *in = plush_input(cook, "in");
     if (in->part_count == 0)
         return true;
@@ -90,6 +100,8 @@ static bool start(PlushCook *cook, const PlushParams *params)
     const Prepared *prepared = begin(cook, in, &poking);
     if (!prepared)
         return false;
+    if (params->ground)
+        warn_if_buried(&poking, params->ground_height);
     shape_start(prepared->model, poking.state);
     Clock *clocks = PLUSH_NEW(plush_scratch(cook), Clock, in->part_count);
     for (size_t p = 0; p < in->part_count; p++)

@@ -95,13 +95,13 @@ class Creatures(unittest.TestCase):
         self.assertGreater(abs(turns[0] - turns[1]), 10)
 
     def deepest_overlap(self, *words):
-        """How far the middle of one worm comes within a diameter of another's, as a share of that."""
+        """Of the largest balls that fit in two worms, as a share of their radii."""
         worms = self.example("worm_heap", *words)
         worst = 0
         for frame in range(1, int(self.stages[-1].GetEndTimeCode()) + 1, 2):
-            rings = [points(worm, frame)[1:-1].reshape(-1, 24, 3) for worm in worms]
-            spines = [each.mean(1) for each in rings]
-            radii = [np.linalg.norm(each - spine[:, None], axis=2).min(1) for each, spine in zip(rings, spines)]
+            skins = [points(worm, frame) for worm in worms]
+            spines = [skin[1:-1].reshape(-1, 24, 3).mean(1) for skin in skins]
+            radii = [cKDTree(skin).query(spine)[0] for skin, spine in zip(skins, spines)]
             for a, b in itertools.permutations(range(len(worms)), 2):
                 distances, nearest = cKDTree(spines[b]).query(spines[a])
                 worst = max(worst, (1 - distances / (radii[a] + radii[b][nearest])).max())
