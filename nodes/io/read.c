@@ -51,12 +51,10 @@ static bool choose_frame(PlushCook *cook, const PlushData *time, const Source *s
 {
     static const double SAME_RATE = 1e-3;
     *frame = source->first;
-    if (source->options.weights) {
+    if (source->options.weights || (time->type == PLUSH_DATA_TEXT && string_equal(time->text, "rest"))) {
         *frame = FORMAT_REST;
     } else if (time->type == PLUSH_DATA_NUMBER) {
         *frame = time->number;
-    } else if (time->type == PLUSH_DATA_TEXT && string_equal(time->text, "rest")) {
-        *frame = FORMAT_REST;
     } else if (time->type != PLUSH_DATA_NONE && (time->type != PLUSH_DATA_TEXT || *time->text)) {
         if (time->type != PLUSH_DATA_TEXT || !number_parse(time->text, frame))
             return plush_fail(cook, "`time` is %s: it should be a frame, or rest",
