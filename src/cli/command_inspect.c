@@ -59,10 +59,10 @@ static void print_value(const PlushData *value)
         print_part(&parts->items[i]);
 }
 
-static bool is_graph_file(const char *path)
+static bool has_extension(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
-    return dot && (!strcasecmp(dot, ".yaml") || !strcasecmp(dot, ".yml"));
+    return dot && !strcasecmp(dot, extension);
 }
 
 static PlushData record_of(PlushArena *arena, const char *key, PlushData field)
@@ -73,7 +73,7 @@ static PlushData record_of(PlushArena *arena, const char *key, PlushData field)
 }
 
 // A graph of one node, named `file`. A dollar in the name of a file that exists is only a dollar.
-static const PlushGraph *graph_of_file(const Call *call, const char *path)
+static const PlushGraph *graph_of_file(const Call *call, const char *path, bool is_clip)
 {
     PlushArena *arena = call->arena;
     bool exists = !access(path, F_OK);
@@ -83,8 +83,6 @@ static const PlushGraph *graph_of_file(const Call *call, const char *path)
             *end++ = '$';
         *end++ = *at;
     }
-    const char *dot = strrchr(path, '.');
-    bool is_clip = dot && !strcasecmp(dot, ".bvh");
     PlushData node = record_of(arena, "type", PLUSH_DATA_OF_TEXT(is_clip ? "read_clip" : "read"));
     plush_data_put(arena, &node, "file", PLUSH_DATA_OF_TEXT(written));
     if (!is_clip)
@@ -100,17 +98,38 @@ static const PlushGraph *graph_of_file(const Call *call, const char *path)
     return cli_keep(call, made);
 }
 
+// The graph of a file is ours, so a warning leaves out its place there.
+static void print_cause(void *context, const char *text)
+{
+    (void)context;
+    const char *node = strstr(text, " file (frame "), *cause = node ? strstr(node, ": ") : NULL;
+    cli_end_progress();
+    if (cause && strstr(text, ": warning:"))
+        fprintf(stderr, "plush: warning%.*s\n", (int)strcspn(cause, "\n"), cause);
+    else
+        fputs(text, stderr);
+}
+
+// A file with no geometry, as motion libraries deliver them, shows its clip if it has one.
+static const PlushValue *clip_or(const Call *call, PlushEngine *engine, const char *path, const PlushValue *empty)
+{
+    PlushReport report;
+    const PlushValue *clip = plush_evaluate(call->arena, engine, graph_of_file(call, path, true), "file", 1, &report);
+    return clip ? clip : empty;
+}
+
 PlushStatus command_inspect(const Call *call)
 {
     bool of_file = call->argument_count == 1;
     const char *path = call->arguments[0];
-    if (of_file && is_graph_file(path))
+    if (of_file && (has_extension(path, ".yaml") || has_extension(path, ".yml")))
         return cli_fail(PLUSH_WRONG, "name the node to look at: plush inspect %s NODE", path);
-    const PlushGraph *graph = of_file ? graph_of_file(call, path) : cli_load(call, path);
+    const PlushGraph *graph = of_file ? graph_of_file(call, path, has_extension(path, ".bvh")) : cli_load(call, path);
     if (plush_graph_status(graph) != PLUSH_OK)
         return cli_report(call, &(PlushReport){plush_graph_status(graph), .messages = plush_graph_messages(graph)});
     Call once = *call;
     once.engine.once = true;
+    once.engine.on_message = of_file ? print_cause : NULL;
     PlushEngine *engine = cli_engine(&once);
     if (!engine)
         return PLUSH_FAILED;
@@ -121,6 +140,8 @@ PlushStatus command_inspect(const Call *call)
     PlushReport report;
     const PlushValue *value =
         plush_evaluate(call->arena, engine, graph, of_file ? "file" : call->arguments[1], frame, &report);
+    if (of_file && value && !value->part_count)
+        value = clip_or(call, engine, path, value);
     cli_end_progress();
     if (!value && of_file && report.node_count && report.nodes->error)
         cli_fail(report.status, "%s", report.nodes->error);

@@ -105,7 +105,7 @@ PlushEngine *cli_engine(const Call *call)
     console.scratch = plush_arena_create(call->arena);
     console.is_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
     PlushEngineOptions options = call->engine;
-    options.on_message = print_message;
+    options.on_message = options.on_message ? options.on_message : print_message;
     options.on_progress = call->quiet ? NULL : print_progress;
     PlushError error;
     PlushEngine *engine = plush_engine_create(&options, &error);

@@ -140,6 +140,23 @@ static void wrong_targets_are_refused_and_leave_nothing(void **state)
     TestRun itself = run("  cube: {type: box}\n  save: {type: write, in: cube, file: ../shot.usda, over: shot.usda}\n");
     assert_contains(itself.output, "it is a layer of");
     assert_contains(test_read("shot.usda", NULL), "timeSamples");
+    test_write("top.usda", "#usda 1.0\n(subLayers = [@under.usda@])\n");
+    test_write("under.usda", "#usda 1.0\ndef 'kept' {}\n");
+    TestRun below = run("  save: {type: write, in: still, file: ../under.usda, over: top.usda}\n");
+    assert_contains(below.output, "it is a layer of top.usda");
+    assert_contains(test_read("under.usda", NULL), "kept");
+}
+
+static void a_sublayers_units_are_believed_and_not_restated(void **state)
+{
+    (void)state;
+    write_shot(4);
+    test_write("top.usda", "#usda 1.0\n(subLayers = [@shot.usda@])\n");
+    TestRun done = run("  top: {type: read, file: top.usda, prims: /still}\n"
+                       "  save: {type: write, in: top, file: over.usda, over: top.usda}\n");
+    assert_contains(done.output, "its sublayers' are used: 1 and Y");
+    assert_null(strstr(test_read("out/over.usda", NULL), "metersPerUnit"));
+    assert_contains(test_plush("inspect", "out/over.usda").output, "3 points, 1 faces, from (0, 0, 0) to (1, 1, 0)");
 }
 
 int main(void)
@@ -150,6 +167,7 @@ int main(void)
         TEST(time_is_a_frame_or_rest),
         TEST(normals_are_fresh_where_points_have_moved),
         TEST(dense_curves_go_to_a_clip_a_frame_with_their_velocities),
+        TEST(a_sublayers_units_are_believed_and_not_restated),
         TEST(wrong_targets_are_refused_and_leave_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

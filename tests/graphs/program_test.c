@@ -117,6 +117,9 @@ static void inspect_shows_nodes_and_files(void **state)
     assert_says(test_plush("inspect", "absent.usd"), 1, "plush: error: cannot read absent.usd");
     test_write("cut.usda", "#usda 1.0\ndef Mesh \"a\" {");
     assert_says(test_plush("inspect", "cut.usda"), 1, "plush: error: ");
+    test_write("rig.gltf", "{\"asset\": {\"version\": \"2.0\"}, \"nodes\": [{\"name\": \"hips\"}]}");
+    assert_says(test_plush("inspect", "rig.gltf"), 0, "plush: warning: rig.gltf holds no geometry");
+    assert_says(test_plush("inspect", "rig.gltf"), 0, "clip: 1 joints");
 }
 
 static bool reports_ok(const char *text) { return json_is_true(json_object_get(parse(text), "ok")); }

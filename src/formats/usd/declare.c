@@ -135,13 +135,16 @@ static void set_token(UsdDraft *draft, const char *key, const char *text)
         usd_draft_set(draft, &draft->root, usd_text_entry(draft->arena, key, "token", text));
 }
 
-// A layer over another has the same rate, so that time codes mean the same in both.
+// A layer over another has the same rate, so that time codes mean the same in both. Units or an axis that only a
+// sublayer states stay unsaid, so that every program places the result as it places the input.
 static void declare_units(const UsdWriter *writer, UsdDraft *draft)
 {
     static const char *const rates[] = {"timeCodesPerSecond", "framesPerSecond"};
     const UsdStage *stage = writer->stage;
-    set_number(draft, "metersPerUnit", stage ? stage->metres : 1);
-    set_token(draft, "upAxis", stage && stage->z_up ? "Z" : "Y");
+    if (!stage || !stage->borrows_units)
+        set_number(draft, "metersPerUnit", stage ? stage->metres : 1);
+    if (!stage || !stage->borrows_axis)
+        set_token(draft, "upAxis", stage && stage->z_up ? "Z" : "Y");
     for (size_t i = 0; i < COUNT_OF(rates); i++)
         set_number(draft, rates[i],
                    stage ? usd_number(usd_spec_value(draft->arena, &stage->layer->root, rates[i]), 0, NAN)

@@ -95,10 +95,15 @@ static IndexMap hidden_ids(UsdMoment *moment, const UsdPrim *instancer)
     return hidden;
 }
 
-typedef LIST(Transform) Transforms;
+typedef struct {
+    Transform place;
+    int32_t instances[MOST_NESTING]; // Which one it is of each instancer, from the innermost out.
+} Copy;
+
+typedef LIST(Copy) Copies;
 
 // Each of `inner` under each instance of the prototype, in the instancer's space.
-static Transforms place_copies(UsdMoment *moment, const UsdCopied *copied, Transforms inner, size_t points)
+static Copies place_copies(UsdMoment *moment, const UsdCopied *copied, size_t depth, Copies inner, size_t points)
 {
     const UsdPrim *instancer = copied->instancer;
     UsdValue indices = usd_as(moment->arena, usd_get(moment, instancer, "protoIndices"), USD_INT, 1);
@@ -110,22 +115,72 @@ static Transforms place_copies(UsdMoment *moment, const UsdCopied *copied, Trans
         usd_fail(moment, instancer, "it has %zu positions for %zu protoIndices", positions.count, indices.count);
     IndexMap hidden = hidden_ids(moment, instancer);
     Transform within = within_prototype(moment, copied);
-    Transforms placed = {0};
+    Copies placed = {0};
     for (size_t i = 0; i < indices.count; i++) {
         if ((size_t)indices.ints[i] != copied->index ||
             index_map_get(&hidden, (uint64_t)llround(usd_number(ids, i, (double)i))) >= 0)
             continue;
-        if ((placed.count + inner.count) * max_size(points, sizeof(Transform)) > MOST_POINTS)
+        if ((placed.count + inner.count) * max_size(points, sizeof(Copy)) > MOST_POINTS)
             usd_fail(moment, instancer, "its copies of %s are too many to unpack: leave it out of `prims`",
                      copied->prim->path);
         Transform instance = usd_rotation(turns, i), scale = transform_scaling(usd_vector(scales, i, (Vec3d){1, 1, 1}));
         instance.offset = usd_vector(positions, i, (Vec3d){0});
         instance = transform_mul(&instance, &scale);
         instance = transform_mul(&instance, &within);
-        for (size_t k = 0; k < inner.count; k++)
-            LIST_PUSH(moment->arena, &placed, transform_mul(&instance, &inner.items[k]));
+        for (size_t k = 0; k < inner.count; k++) {
+            Copy copy = inner.items[k];
+            copy.place = transform_mul(&instance, &copy.place);
+            copy.instances[depth] = (int32_t)i;
+            LIST_PUSH(moment->arena, &placed, copy);
+        }
     }
     return placed;
+}
+
+static bool is_within(const UsdPrim *prim, const UsdPrim *root)
+{
+    while (prim && prim != root)
+        prim = prim->parent;
+    return prim != NULL;
+}
+
+// A point for each instance, with those of the instancer's primvars whose names are not yet taken.
+static PlushPart instance_primvars(UsdMoment *moment, const UsdPrim *instancer, Map *taken)
+{
+    UsdShape shape = {{instancer->path, PLUSH_POINTS}};
+    size_t count = usd_get(moment, instancer, "protoIndices").count;
+    memset(plush_part_new_points(moment->arena, &shape.part, count), 0, count * sizeof(Vec3));
+    UsdPrimvars primvars = usd_primvars_of(moment, instancer);
+    for (UsdPrimvar *primvar = primvars.items; primvar < primvars.items + primvars.count; primvar++) {
+        if (!string_starts(primvar->property, "primvars:") || map_get_name(taken, primvar->name))
+            continue;
+        usd_primvar_read(moment, &shape, primvar);
+        if (primvar->holder == instancer)
+            *map_slot_name(moment->arena, taken, primvar->name) = primvar;
+    }
+    Transform world = usd_world_transform(moment, instancer);
+    space_move_attributes(moment->arena, &shape.part, &world);
+    return shape.part;
+}
+
+// A primvar within the prototype is the strongest, and then that of the nearest instancer.
+static void add_primvars(UsdMoment *moment, const UsdCopied *copied, const UsdShape *shape, Copies copies,
+                         PlushPart *part)
+{
+    Map taken = {0};
+    for (UsdPrimvar *own = shape->primvars.items; own < shape->primvars.items + shape->primvars.count; own++)
+        if (is_within(own->holder, copied->root))
+            *map_slot_name(moment->arena, &taken, own->name) = own;
+    int32_t *sources = PLUSH_NEW_RAW(moment->arena, int32_t, part->point_count);
+    for (size_t depth = 0; copied; copied = copied->outer, depth++) {
+        PlushPart instances = instance_primvars(moment, copied->instancer, &taken);
+        for (size_t i = 0; i < part->point_count; i++)
+            sources[i] = copies.items[i / shape->part.point_count].instances[depth];
+        part_gather_attributes(moment->arena, part, &instances, PLUSH_ON_POINT, sources);
+        for (size_t i = 0; i < instances.attribute_count; i++)
+            if (instances.attributes[i].domain == PLUSH_ON_PART)
+                plush_part_share(moment->arena, part, instances.attributes[i]);
+    }
 }
 
 PlushPart usd_instancer_read(UsdMoment *moment, const UsdCopied *copied)
@@ -138,17 +193,18 @@ PlushPart usd_instancer_read(UsdMoment *moment, const UsdCopied *copied)
         transform_invert(&space, &back);
         space_unplace(arena, &shape.part, &back);
     }
-    Transforms places = {&TRANSFORM_IDENTITY, 1};
+    Copies places = {&(Copy){TRANSFORM_IDENTITY}, 1};
+    size_t depth = 0;
     const UsdPrim *outermost = NULL;
     for (const UsdCopied *level = copied; level; level = level->outer) {
-        places = place_copies(moment, level, places, shape.part.point_count);
+        places = place_copies(moment, level, depth++, places, shape.part.point_count);
         outermost = level->instancer;
     }
     Transform world = usd_world_transform(moment, outermost);
     PlushPart *copies = PLUSH_NEW_RAW(arena, PlushPart, places.count);
     for (size_t i = 0; i < places.count; i++) {
         plush_poll();
-        Transform place = transform_mul(&world, &places.items[i]);
+        Transform place = transform_mul(&world, &places.items[i].place);
         copies[i] = shape.part;
         space_place(arena, &copies[i], &place);
         if (shape.left_handed != (transform_determinant(&place) < 0))
@@ -160,6 +216,7 @@ PlushPart usd_instancer_read(UsdMoment *moment, const UsdCopied *copied)
     PlushPart part = places.count
                          ? part_join(arena, copies, places.count)
                          : part_keep_points(arena, &shape.part, PLUSH_NEW(arena, uint8_t, shape.part.point_count));
+    add_primvars(moment, copied, &shape, places, &part);
     part.name = copied->name;
     return part;
 }

@@ -166,9 +166,12 @@ static void read_space(PlushArena *arena, UsdStage *stage)
     if (!(stage->metres > 0 && isfinite(stage->metres)))
         guard_raise("%s: metersPerUnit is %g, and must be above 0", stage->layer->name, stage->metres);
     stage->z_up = string_equal(usd_text(usd_metadata(arena, &stage->stack, NULL, "upAxis"), "Y"), "Z");
-    if ((stage->metres != DEFAULT_METRES && !usd_spec_field(&stage->layer->root, "metersPerUnit")) ||
-        (stage->z_up && !usd_spec_field(&stage->layer->root, "upAxis")))
-        format_warn(stage->layers.io, "%s lacks metersPerUnit or upAxis, so its sublayers' are used: %g and %c",
+    stage->borrows_units = stage->metres != DEFAULT_METRES && !usd_spec_field(&stage->layer->root, "metersPerUnit");
+    stage->borrows_axis = stage->z_up && !usd_spec_field(&stage->layer->root, "upAxis");
+    if (stage->borrows_units || stage->borrows_axis)
+        format_warn(stage->layers.io,
+                    "%s lacks metersPerUnit or upAxis, so its sublayers' are used: %g and %c. State them there, since "
+                    "other programs assume 0.01 and Y",
                     stage->layer->name, stage->metres, stage->z_up ? 'Z' : 'Y');
     Transform scale = transform_scaling((Vec3d){stage->metres, stage->metres, stage->metres});
     Transform turn = transform_rotation(0, stage->z_up ? -90 : 0);

@@ -49,8 +49,9 @@ typedef struct {
     Transform to_ours; // From its units and axes to metres with Y up.
     double metres;     // In one unit.
     bool z_up;
-    double rate, fps;   // Time codes, and frames, a second.
-    double first, last; // Frames. NAN if the file does not say.
+    bool borrows_units, borrows_axis; // From a sublayer, where OpenUSD would fall back on others.
+    double rate, fps;                 // Time codes, and frames, a second.
+    double first, last;               // Frames. NAN if the file does not say.
 } UsdStage;
 
 // The stage lives in the io's arena. It keeps neither the io nor the options.

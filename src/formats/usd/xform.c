@@ -15,6 +15,17 @@ static Transform rotation(const char *axes, UsdValue angles)
     return turned;
 }
 
+// USD takes the angle from the real part alone, which matters for a quaternion that is rounded, as a half is.
+static Transform orientation(UsdValue value)
+{
+    Vec3d axis = {usd_number(value, 0, 0), usd_number(value, 1, 0), usd_number(value, 2, 0)};
+    double real = fmax(-1, fmin(1, usd_number(value, 3, 1))), length = vec3d_length(axis);
+    if (value.width != 4 || !(length > 0))
+        return TRANSFORM_IDENTITY;
+    axis = vec3d_scale(axis, sqrt(1 - real * real) / length);
+    return usd_rotation((UsdValue){USD_DOUBLE, 1, 4, .doubles = (double[]){axis.x, axis.y, axis.z, real}}, 0);
+}
+
 // The value of an op such as scale, or of one such as scaleY.
 static Vec3d vector_of(const char *axis, UsdValue value, double otherwise)
 {
@@ -43,7 +54,7 @@ static Transform op_transform(UsdMoment *moment, const UsdPrim *prim, const char
     if (string_equal(kind, "transform"))
         return usd_matrix(value, 0);
     if (string_equal(kind, "orient"))
-        return usd_rotation(value, 0);
+        return orientation(value);
     if ((axes = axes_after(kind, "translate")))
         return transform_translation(vector_of(axes, value, 0));
     if ((axes = axes_after(kind, "scale")))

@@ -140,6 +140,36 @@ static void instancers_nest_and_hide(void **state)
     assert_point(value, "/a/instances/b/instances/m", 3, 12, 4, 0);
 }
 
+static void instances_have_their_instancers_primvars(void **state)
+{
+    (void)state;
+    const PlushPart *part =
+        read_prims("def PointInstancer 'a' {rel prototypes = <b>\nint[] protoIndices = [0, 0]\n"
+                   "point3f[] positions = [(0, 0, 0), (10, 0, 0)]\n"
+                   "float[] primvars:age = [7, 8] (interpolation = 'vertex')\nfloat primvars:size = 9\n"
+                   "def PointInstancer 'b' {rel prototypes = <m>\nint[] protoIndices = [0, 0, 0]\n"
+                   "int64[] invisibleIds = [1]\npoint3f[] positions = [(0, 0, 0), (0, 1, 0), (0, 2, 0)]\n"
+                   "float[] primvars:size = [1, 2, 3] (interpolation = 'varying')\n"
+                   "float[] primvars:own = [1, 2, 3] (interpolation = 'vertex')\n"
+                   "def Mesh 'm' {" TRIANGLE "float primvars:own = 5}}}",
+                   1)
+            ->parts;
+    const float *ages = plush_part_items(part, "age", PLUSH_ON_POINT, PLUSH_TYPE_FLOAT);
+    const float *sizes = plush_part_items(part, "size", PLUSH_ON_POINT, PLUSH_TYPE_FLOAT);
+    assert_memory_equal(ages, ((float[]){7, 7, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8}), 12 * sizeof(float));
+    assert_memory_equal(sizes, ((float[]){1, 1, 1, 3, 3, 3, 1, 1, 1, 3, 3, 3}), 12 * sizeof(float));
+    assert_near(*(const float *)plush_part_items(part, "own", PLUSH_ON_PART, PLUSH_TYPE_FLOAT), 5, 0);
+}
+
+static void an_orient_turns_by_its_real_part(void **state)
+{
+    (void)state;
+    const PlushValue *value = read_prims("def Mesh 'm' {" TRIANGLE "quatd xformOp:orient = (0.5, 0, 0, 0.86)\n"
+                                         "uniform token[] xformOpOrder = ['xformOp:orient']}",
+                                         1);
+    assert_point(value, "/m", 0, -0.5, sqrt(0.75), 0);
+}
+
 static void prototypes_are_skinned_and_have_purposes(void **state)
 {
     (void)state;
@@ -248,6 +278,8 @@ int main(void)
         TEST(purposes_and_visibility_filter_on_request),
         TEST(solids_face_outwards_and_have_their_volumes),
         TEST(instancers_nest_and_hide),
+        TEST(instances_have_their_instancers_primvars),
+        TEST(an_orient_turns_by_its_real_part),
         TEST(prototypes_are_skinned_and_have_purposes),
         TEST(cubic_curves_keep_their_basis_and_spread_their_widths),
         TEST(subsets_follow_the_faces_that_are_kept),
