@@ -78,7 +78,9 @@ static void keep_tet_at(Grid *grid, Vec3 place)
     }
     float u = offset[(axis + 1) % 3], v = offset[(axis + 2) % 3];
     int side = fabsf(u) > fabsf(v) ? (u > 0 ? 1 : 3) : (v > 0 ? 2 : 0);
-    grid->kept[offset[axis] < 0 ? cell - grid->strides[axis] : cell] |= (uint16_t)(1 << (4 * axis + side));
+    if (offset[axis] < 0)
+        cell -= grid->strides[axis];
+    grid->kept[cell] |= (uint16_t)(1 << (4 * axis + side));
 }
 
 // Keeps the tet a little under a place on the surface, or halfway through the solid where that is thin.
