@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian or Ubuntu. Arguments choose groups: build (the default), test, lint, referee,
-# farm, fuzz, bench.
+# browser, farm, fuzz, bench.
 set -euo pipefail
 
 packages=() referee=false farm=false bench=false
@@ -9,13 +9,13 @@ for group in "${@:-build}"; do
     build) packages+=(gcc make libc6-dev pkg-config libyaml-dev liblua5.4-dev libpcre2-dev libstb-dev libxxhash-dev
         liblz4-dev libjansson-dev libembree-dev g++ libbullet-dev libassimp-dev libcivetweb-dev libjs-three) ;;
     test) packages+=(libcmocka-dev python3) ;;
-    lint) packages+=(git clang-format clang-tidy lua-check shellcheck eslint) ;;
+    lint) packages+=(git clang-format clang-tidy lua-check shellcheck eslint node-js-yaml) ;;
     browser) packages+=(chromium chromium-driver python3) ;;
     fuzz) packages+=(clang libclang-rt-dev python3) ;;
     referee) referee=true ;;
     farm) farm=true ;;
     bench) packages+=(blender python3-numpy ninja-build voro++-dev libopenvdb-dev libboost-dev libtbb-dev) && bench=true ;;
-    *) echo "setup: there is no group '$group'; the groups are build, test, lint, referee, browser, farm, fuzz and bench" >&2 && exit 2 ;;
+    *) echo "setup: '$group' is not build, test, lint, referee, browser, farm, fuzz or bench" >&2 && exit 2 ;;
     esac
 done
 

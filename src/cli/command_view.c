@@ -4,10 +4,12 @@
 
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 static const struct timespec WATCH_INTERVAL = {.tv_nsec = 200000000};
-enum { PATIENCE_SECONDS = 2 }; // For a cook or a connection to end. Whatever had finished is in the cache.
+// For a cook or a connection to end. Whatever had finished is in the cache by then.
+static const struct itimerval PATIENCE = {.it_value.tv_usec = 250000};
 
 static void leave(int number)
 {
@@ -40,6 +42,6 @@ PlushStatus command_view(const Call *call)
     while (sigtimedwait(&stoppers, NULL, &WATCH_INTERVAL) < 0)
         view_watch(viewer);
     signal(SIGALRM, leave);
-    alarm(PATIENCE_SECONDS);
+    setitimer(ITIMER_REAL, &PATIENCE, NULL);
     return PLUSH_OK;
 }

@@ -12,6 +12,7 @@ rules:
   no-var: error
   prefer-const: error
   quotes: [error, single]
+  require-atomic-updates: off # Each loop owns what it assigns.
   semi: error
   # Names and errors from a graph must stay text.
   no-eval: error

@@ -111,7 +111,7 @@ static void survey(const Turn *turn, const PlushReport *run)
     size_t begin = turn->begin - turn->begin % MOST_RUN_FRAMES;
     PlushRunOptions options = run_of(&take->sides[SIDE_MAIN], begin,
                                      (size_t)fmin((double)take->frame_count, (double)begin + MOST_RUN_FRAMES));
-    options.dry = true;
+    options.dry = options.silent = true;
     options.on_frame = NULL;
     const PlushReport *shown = plush_run(turn->arena, viewer->engine, &options, 1);
     options.node_count = 0;

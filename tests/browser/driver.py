@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 PROJECT = Path(__file__).resolve().parents[2]
 PLUSH = Path(os.environ.get("PLUSH", PROJECT / "build/plush"))
 PATIENCE = 90  # Seconds, for anything that should happen.
-ENTER, SHIFT, SELECT_ALL = "\ue007", "\ue008", "\ue009a\ue000"
+ENTER, SELECT_ALL = "\ue007", "\ue009a\ue000"
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 FLAGS = [
     "--headless",
@@ -79,8 +79,8 @@ class Browser:
         ports = (re.search(r"successfully on port (\d+)", line) for line in self.driver.stdout)
         self.port, self.session = int(next(filter(None, ports))[1]), ""
         options = {"binary": shutil.which("chromium"), "args": FLAGS + ["--no-sandbox"] * (os.geteuid() == 0)}
-        wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "SEVERE"}}
-        self.session = "/" + self.call("", capabilities={"alwaysMatch": wanted | {"timeouts": {"script": None}}})["sessionId"]
+        wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "SEVERE"}, "timeouts": {"script": None}}
+        self.session = "/" + self.call("", capabilities={"alwaysMatch": wanted})["sessionId"]
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("/goog/cdp/execute", cmd="Emulation.setDeviceMetricsOverride", params=size)
 
@@ -117,12 +117,16 @@ class Browser:
 
     def settle(self) -> None:
         """Waits until the picture and the panels show every edit."""
-        self.until("isCurrent() && state.take.number === state.picture.take && state.graph.revision === state.take.revision")
+        described = "state.take.number === state.picture.take && state.graph.revision === state.take.revision"
+        self.until(f"isCurrent() && {described}")
 
     def place(self, selector: str, across: float = 0.5, down: float = 0.5) -> Place:
         self.until(f"Boolean($({selector!r})?.checkVisibility())")
-        box = self.run(f"const found = $({selector!r}); if (found.closest('aside')) found.scrollIntoView({{block: 'nearest'}});"
-                       "return found.getBoundingClientRect()")
+        box = self.run(
+            f"const found = $({selector!r});"
+            "if (found.closest('aside')) found.scrollIntoView({block: 'nearest'});"
+            "return found.getBoundingClientRect()"
+        )
         return box["x"] + across * box["width"], box["y"] + down * box["height"]
 
     def pointer(self, *steps: Place | str) -> None:

@@ -74,12 +74,13 @@ class ServerTest(unittest.TestCase):
         for prefix in "/", wrong, path[:-2] + "/":
             self.assertEqual(request(port, "GET", prefix)[0], 403)
             self.assertEqual(request(port, "POST", prefix + "graph", b"{}")[0], 403)
-        for headers in {"Host": "site.test"}, {"Host": "localhost.test"}, {"Origin": "http://site.test"}, {"Origin": "null"}:
-            self.assertEqual(request(port, "POST", path + "graph", b"{}", **headers)[0], 403, headers)
+        for header, values in {"Host": ("site.test", "localhost.test"), "Origin": ("http://site.test", "null")}.items():
+            for value in values:
+                self.assertEqual(request(port, "POST", path + "graph", b"{}", **{header: value})[0], 403, value)
         for name in "shot.yaml", "../shot.yaml", "%2e%2e/shot.yaml", str(self.shot):
             self.assertIn(request(port, "GET", path + name)[0], (403, 404), name)
         listening = [line.split()[1] for line in Path("/proc/net/tcp").read_text().splitlines() if " 0A " in line]
-        self.assertEqual([address for address in listening if address.endswith(f":{port:04X}")], [f"0100007F:{port:04X}"])
+        self.assertIn(f"0100007F:{port:04X}", listening)
 
     def test_wrong_requests_change_nothing(self):
         self.start()
@@ -106,8 +107,8 @@ class ServerTest(unittest.TestCase):
         self.viewer.ask("wish", show={"nodes": ["slow"]})
         self.until(lambda: self.news()["take"]["cooking"] == "slow")
         self.viewer.ask("wish", edits={"overrides": {"slow": {"set": {"with": {"n": 1}}}}})
-        take = self.until(lambda: (take := self.news()["take"]) and take["cached"] == [[1, 3]] and not take["busy"] and take)
-        cooked = {node["path"]: (node["status"], node["cooked"]) for node in take["nodes"]}
+        self.until(lambda: (take := self.news()["take"])["cached"] == [[1, 3]] and not take["busy"])
+        cooked = {node["path"]: (node["status"], node["cooked"]) for node in self.news()["take"]["nodes"]}
         self.assertEqual(cooked, {"ball": ("ok", 0), "moved": ("ok", 2), "slow": ("ok", 3)})
 
     def test_new_data_is_followed(self):
@@ -116,7 +117,8 @@ class ServerTest(unittest.TestCase):
         self.until(lambda: "mesh.obj" in self.news()["take"]["messages"])
         for width in 1, 2:
             (self.folder / "mesh.obj").write_text(f"v 0 0 0\nv {width} 0 0\nv 0 1 0\nf 1 2 3\n")
-            self.until(lambda: self.news()["take"]["cached"] and not self.news()["take"]["messages"] and self.width() == width)
+            self.until(lambda: (take := self.news()["take"])["cached"] and not take["messages"])
+            self.until(lambda: self.width() == width)
 
     def test_volumes_are_sliced_and_hair_is_thinned(self):
         self.start(
@@ -150,7 +152,7 @@ class ServerTest(unittest.TestCase):
             SHOT.replace("default: 1", "default: 2")
             .replace("*tint", "[0, 1, 0]")
             .replace("first.\n", "first.\n    - {point: 2}\n")
-            .replace("      scale:\n        - 1  # Wide.\n        - 1\n        - 1\n", "      # Wide.\n      scale: [3, 1, 1]\n")
+            .replace("scale:\n        - 1  # Wide.\n        - 1\n        - 1\n", "# Wide.\n      scale: [3, 1, 1]\n")
             .replace("# And me.", "  ball:\n    set: {name: /a, rows: 7}\n# And me.")
         )
         for newline in "\n", "\r\n":

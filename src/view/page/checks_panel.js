@@ -63,9 +63,11 @@ function list(stage) {
   fill(byId('checks'),
     checked && make('label', {class: 'line'}, make('input', {type: 'checkbox', checked: state.allChecks,
       change: ({target}) => set({allChecks: target.checked})}), 'Also check what is not on show'),
-    !episodes.length && make('p', {class: 'faint'}, checked ? 'Nothing has been found at fault.' : 'The graph has no quality checks.'),
+    !episodes.length && make('p', {class: 'faint'}, checked ? 'Nothing has been found at fault.'
+      : 'The graph has no quality checks.'),
     episodes.map(({first, last, worst}) => make('button', {class: 'item', click: () => visit(stage, worst)},
-      make('b', {}, worst.measure), first === last ? ` on frame ${first}` : ` on frames ${first}–${last}, worst on ${worst.frame}`,
+      make('b', {}, worst.measure), first === last ? ` on frame ${first}`
+        : ` on frames ${first}–${last}, worst on ${worst.frame}`,
       make('div', {class: 'faint'}, worst.part),
       `${worst.detail}: ${brief(worst.share, 2)}%, where the limit is ${brief(worst.limit, 2)}%`)),
     take.messages && [make('h3', {}, 'Messages'), make('pre', {class: 'faint'}, take.messages)]);
@@ -73,7 +75,8 @@ function list(stage) {
 
 /** @param {Stage} stage */
 function mark(stage) {
-  const faults = state.take && state.picture ? state.take.faults.filter(({frame}) => frame === state.picture.frame) : [];
+  const faults = state.take && state.picture ? state.take.faults.filter(({frame}) => frame === state.picture.frame)
+    : [];
   fill(byId('markers'), faults.map((fault) => {
     const pixel = stage.project(new THREE.Vector3(...fault.place));
     if (!pixel) return null;

@@ -94,14 +94,16 @@ function freeField({name, type}, value, change) {
 export function control(param, value, change) {
   const {type, name, choices} = param;
   if (type === 'bool' && typeof value === 'boolean') {
-    return make('input', {type: 'checkbox', checked: value, 'aria-label': name, change: ({target}) => change(target.checked)});
+    return make('input', {type: 'checkbox', checked: value, 'aria-label': name,
+      change: ({target}) => change(target.checked)});
   }
   if (type === 'enum' && choices.includes(value)) {
     return make('select', {'aria-label': name, change: ({target}) => change(target.value)},
       choices.map((choice) => make('option', {value: choice, selected: choice === value}, choice || 'none')));
   }
   if ((type === 'int' || type === 'float') && typeof value === 'number') return slider(param, value, change);
-  if (Array.isArray(value) && value.length === WIDTHS[type] && !value.some(isRecord)) return vector(param, value, change);
+  const isVector = Array.isArray(value) && value.length === WIDTHS[type] && !value.some(isRecord);
+  if (isVector) return vector(param, value, change);
   if (type === 'path' && !param.written_to && typeof value === 'string') return pathField(param, value, change);
   return freeField(param, value, change);
 }

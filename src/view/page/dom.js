@@ -39,10 +39,12 @@ export const classes = (flags) => Object.keys(flags).filter((name) => flags[name
 export const icon = (name, x = 0, y = 0) =>
   make('path', {class: `icon ${name}`, d: ICONS[name], transform: `translate(${x} ${y})`});
 
-/** @param {HTMLSelectElement} select @param {Array<[string, string]>} options Values and labels. @param {string} value */
+/** @param {HTMLSelectElement} select @param {string[][]} options Values and labels. @param {string} value */
 export function offer(select, options, value) {
   const signature = JSON.stringify(options);
-  if (select.dataset.options !== signature) fill(select, options.map(([key, text]) => make('option', {value: key}, text)));
+  if (select.dataset.options !== signature) {
+    fill(select, options.map(([key, text]) => make('option', {value: key}, text)));
+  }
   select.dataset.options = signature;
   select.value = value;
 }
@@ -105,7 +107,11 @@ export function askUser({title, text, verb, value}) {
   const accept = () => input.value.trim() && dialog.close(input.value.trim());
   byId('dialog-ok').onclick = accept;
   byId('dialog-cancel').onclick = () => dialog.close('');
-  input.onkeyup = (event) => event.key === 'Enter' && accept();
+  input.onkeydown = (event) => {
+    if (event.key !== 'Enter') return;
+    event.preventDefault();
+    accept();
+  };
   dialog.returnValue = '';
   dialog.showModal();
   return new Promise((resolve) => { dialog.onclose = () => resolve(dialog.returnValue); });

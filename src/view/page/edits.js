@@ -44,15 +44,15 @@ export function edit(path, keys, value, reason) {
   let edits = withValue(state.edits, placeOf(path, keys), value) || {};
   const override = fieldOf(edits.overrides, path) || {};
   const acts = 'set' in override || 'bypass' in override;
-  if (path && (reason || !acts)) edits = withValue(edits, ['overrides', path, 'force'], acts ? reason : undefined) || {};
-  set({edits});
+  if (path && (reason || !acts)) edits = withValue(edits, ['overrides', path, 'force'], acts ? reason : undefined);
+  set({edits: edits || {}});
 }
 
 /** @param {string} path @param {string} key @returns {Promise<string>} Why a lock is overruled; empty if it is not. */
 export async function reasonFor(path, key) {
   return (overrideOf(path) || {}).force || askUser({
     title: `${key} is locked`,
-    text: `The template has not opened ${key} on ${path}. Say why it must change: the reason is saved with the override.`,
+    text: `The template has not opened ${key} on ${path}. Say why it must change: the override keeps the reason.`,
     verb: 'Force',
     value: '',
   });

@@ -39,14 +39,16 @@ export class Graph {
     const {type, outputs} = this.entries.get(path);
     if (type === 'charfx') return CHARACTER_OUTPUTS.map((output) => `${path}.${output}`);
     if (outputs.length) return [`${path}.${outputs.includes('out') ? 'out' : outputs[0]}`];
-    const wires = this.flat.has(path) ? this.flat.get(path).inputs.filter((wire) => wire.port === 'in' && wire.node) : [];
+    const wires = this.flat.has(path) ? this.flat.get(path).inputs.filter((wire) => wire.port === 'in' && wire.node)
+      : [];
     // Each label is a picture of its own.
     return wires.filter((wire) => wire.label === wires[0].label).map(wireName);
   }
 
   /** @returns {string[]} What a picture is made of, or else the characters, what is written, or the last node. */
   firstChoice() {
-    if (this.asked.length) return this.asked.flatMap((name) => this.entries.has(name) ? this.outputsToShow(name) : name);
+    const asked = this.asked.flatMap((name) => this.entries.has(name) ? this.outputsToShow(name) : name);
+    if (asked.length) return asked;
     const top = this.children.get('').filter((entry) => !entry.bypassed);
     const read = new Set(top.flatMap((entry) => entry.sources));
     const choices = [

@@ -35,7 +35,9 @@ function fit(area, leastZoom) {
   const height = byId('graph').clientHeight - LEGEND_PIXELS - PADDING;
   view.zoom = clamp(Math.min(width / area.width, height / area.height), leastZoom, 1);
   view.x = PADDING + Math.max(width - area.width * view.zoom, 0) / 2 - area.x * view.zoom;
-  view.y = PADDING / 2 + (height - area.height * view.zoom) / (area.inside && area.height * view.zoom > height ? Infinity : 2) - area.y * view.zoom;
+  // An open instance that is too tall keeps its heading in sight.
+  const spare = height - area.height * view.zoom;
+  view.y = PADDING / 2 + (area.inside ? Math.max(spare, 0) : spare) / 2 - area.y * view.zoom;
   place();
 }
 

@@ -26,9 +26,10 @@ function standing() {
   if (!take) return '';
   const ready = take.cached.reduce((sum, [from, to]) => sum + to - from + 1, 0);
   const count = take.last - take.first + 1;
-  if (take.cooking) return `${ready} of ${counted(count, 'frame')} · cooking ${take.cooking}, frame ${take.cookingFrame}`;
+  const progress = `${ready} of ${counted(count, 'frame')}`;
+  if (take.cooking) return `${progress} · cooking ${take.cooking}, frame ${take.cookingFrame}`;
   if (cookErrors()) return 'A cook failed';
-  return ready < count ? `${ready} of ${counted(count, 'frame')}` : `${counted(count, 'frame')} ready`;
+  return ready < count ? progress : `${counted(count, 'frame')} ready`;
 }
 
 function refresh() {

@@ -56,7 +56,8 @@ function columnsOf(boxes) {
 function stack(column, neighboursOf) {
   const middle = (box) => box.y + box.height / 2;
   const mean = (boxes, measure) => boxes.reduce((sum, box) => sum + measure(box), 0) / boxes.length;
-  const wanted = new Map(column.map((box) => [box, mean(neighboursOf(box).length ? neighboursOf(box) : [box], middle)]));
+  const wanted = new Map(column.map((box) =>
+    [box, mean(neighboursOf(box).length ? neighboursOf(box) : [box], middle)]));
   column.sort((a, b) => wanted.get(a) - wanted.get(b));
   let y = 0;
   for (const box of column) {

@@ -29,7 +29,8 @@ function label(widget, target, [x, y]) {
   const text = target.length > 14 ? `${target.slice(0, 13)}…` : target;
   const side = Math.sign(Math.round(10 * x));
   if (!isFlat(widget) && !y) {
-    return make('text', {'text-anchor': 'middle', transform: `rotate(${90 * side}) translate(0 ${-PAD_RADIUS - 8})`}, text);
+    return make('text', {'text-anchor': 'middle', transform: `rotate(${90 * side}) translate(0 ${-PAD_RADIUS - 8})`},
+      text);
   }
   return make('text', {x: side * HALF, y: isFlat(widget) ? 20 : y > 0 ? -PAD_RADIUS - 9 : PAD_RADIUS + 16,
     'text-anchor': ['start', 'middle', 'end'][side + 1]}, text);
@@ -40,9 +41,11 @@ function outline(widget) {
   const plot = plotter(widget);
   const corners = widget.kind === 'triangular' ? widget.places : [[-1, -1], [1, -1], [1, 1], [-1, 1]];
   const [x1, y1] = plot([0, 0]);
-  const named = widget.targets.map((target, i) => [target, widget.places[i]]).slice(0, widget.kind === 'linear' ? 1 : 4);
+  const named = widget.targets.map((target, i) => [target, widget.places[i]])
+    .slice(0, widget.kind === 'linear' ? 1 : 4);
   return [
-    isFlat(widget) ? make('rect', {class: 'field', x: -BAR_RADIUS - 4, y: -4, width: 2 * BAR_RADIUS + 8, height: 8, rx: 4})
+    isFlat(widget) ? make('rect', {class: 'field', x: -BAR_RADIUS - 4, y: -4, width: 2 * BAR_RADIUS + 8, height: 8,
+      rx: 4})
       : make('polygon', {class: 'field', points: corners.map(plot).join(' ')}),
     widget.places.map(plot).map(([x2, y2]) => make('line', {class: 'guide', x1, y1, x2, y2})),
     named.map(([target, place]) => label(widget, target, place)),
@@ -83,7 +86,8 @@ function shape(morph, widget, index) {
 function sliderRow(name, min, read, write) {
   const inputs = slider({name, type: 'float', min, max: 1}, 0, write);
   painters.push((now) => {
-    if (!inputs.includes(document.activeElement)) for (const input of inputs) input.value = Number(read(now).toFixed(3));
+    if (!inputs.includes(document.activeElement)) for (const input of inputs) input.value = Number(read(now)
+      .toFixed(3));
   });
   return make('div', {class: 'row'}, make('label', {title: name}, name), make('div', {class: 'line'}, inputs));
 }
@@ -119,13 +123,16 @@ function build(morph, eye) {
     style = chosen;
     refresh(eye);
   };
-  const widgets = morph.widgets.length ? morph.widgets : [{name: 'targets', kind: 'none', targets: Object.keys(morph.weights)}];
+  const widgets = morph.widgets.length ? morph.widgets
+    : [{name: 'targets', kind: 'none', targets: Object.keys(morph.weights)}];
   return [
-    make('div', {class: 'line'}, make('h2', {class: 'gap'}, morph.path), make('span', {class: 'group'}, STYLES.map((name) =>
-      make('button', {'aria-pressed': String(name === style), click: () => choose(name)}, name)))),
-    make('label', {class: classes({line: true, faint: !state.graph.seesCamera}), title: 'Sets the graph\'s vec3 parameter `camera`'},
-      make('input', {id: 'gaze', type: 'checkbox', checked: Boolean(state.eye), disabled: !state.graph.seesCamera,
-        change: ({target}) => set({eye: target.checked ? eye() : null})}), 'The head follows the camera'),
+    make('div', {class: 'line'}, make('h2', {class: 'gap'}, morph.path),
+      make('span', {class: 'group'}, STYLES.map((name) =>
+        make('button', {'aria-pressed': String(name === style), click: () => choose(name)}, name)))),
+    make('label', {class: classes({line: true, faint: !state.graph.seesCamera}),
+      title: 'Sets the graph\'s vec3 parameter `camera`'},
+    make('input', {id: 'gaze', type: 'checkbox', checked: Boolean(state.eye), disabled: !state.graph.seesCamera,
+      change: ({target}) => set({eye: target.checked ? eye() : null})}), 'The head follows the camera'),
     style !== 'Hidden' && make('div', {class: 'widgets'}, widgets.map((widget, index) => card(morph, widget, index))),
     make('p', {class: 'faint'}, 'Drag on the face where it lights up. Double-click a shape to centre it.'),
   ];
@@ -140,7 +147,8 @@ function refresh(eye) {
     const first = morph && !painters.length && style !== 'Hidden' && !state.selected;
     built = signature;
     painters = [];
-    fill(byId('morphs'), morph ? build(morph, eye) : make('p', {class: 'faint'}, 'No morph node shapes what is on show.'));
+    fill(byId('morphs'), morph ? build(morph, eye)
+      : make('p', {class: 'faint'}, 'No morph node shapes what is on show.'));
     if (first) set({tab: 'morphs'});
   }
   for (const painter of painters) painter(morph);

@@ -12,7 +12,11 @@ import {state} from './state.js';
  * @property {number[][]} places Where the handle gives each target in full.
  * @property {number[]} handle
  *
- * @typedef {{path: string, parts: import('./state.js').Part[], widgets: Widget[], weights: Object<string, number>}} Morph
+ * @typedef {object} Morph
+ * @property {string} path
+ * @property {import('./state.js').Part[]} parts
+ * @property {Widget[]} widgets
+ * @property {Object<string, number>} weights
  */
 
 /** @type {Map<string, {path: string, key: string, locked: boolean}>} By node and parameter. */
@@ -48,7 +52,8 @@ export async function setField({path}, key, name, value) {
 
 /** @param {Morph} morph @param {Widget} widget @param {number[]} place */
 export function moveHandle(morph, widget, place) {
-  return setField(morph, 'handles', widget.name, confine(widget, place).map((number) => Math.round(1000 * number) / 1000));
+  return setField(morph, 'handles', widget.name,
+    confine(widget, place).map((number) => Math.round(1000 * number) / 1000));
 }
 
 /** @param {Morph} morph @param {Widget} widget @returns {number[]} As last set, which may be ahead of the picture. */

@@ -61,8 +61,10 @@ function row(path, node, param) {
     locked && 'Locked: a change needs a reason.'];
   return make('div', {'data-param': name,
     class: classes({row: true, edited, unset: path && wrote === undefined, tall: line.querySelector('textarea')})},
-  make('label', {title: tip.filter(Boolean).join('\n')}, locked && make('svg', {class: 'icon'}, icon('lock')), name), line,
-  edited && make('button', {class: 'plain', title: 'Take this edit back', click: () => edit(path, [name], undefined)}, '↺'));
+  make('label', {title: tip.filter(Boolean).join('\n')}, locked && make('svg', {class: 'icon'}, icon('lock')), name),
+  line,
+  edited && make('button', {class: 'plain', title: 'Take this edit back', click: () => edit(path, [name], undefined)},
+    '↺'));
 }
 
 /** @param {import('./state.js').Entry} entry @returns {Element} */
@@ -122,7 +124,8 @@ async function refresh() {
   fill(panel, heading(entry, node), paramsOf(node, entry).map((param) => row(path, node, param)));
   panel.dataset.path = path;
   panel.scrollTop = scroll;
-  const again = [...panel.querySelectorAll('[aria-label]')].find((field) => field.getAttribute('aria-label') === focused);
+  const again = [...panel.querySelectorAll('[aria-label]')].find((field) =>
+    field.getAttribute('aria-label') === focused);
   if (again) again.focus({preventScroll: true});
 }
 

@@ -23,8 +23,9 @@ function row(name, detail) {
     else hidden.add(name);
     set({hidden});
   };
-  return make('label', {class: 'line'}, make('input', {type: 'checkbox', checked: !state.hidden.has(name), change: toggle}),
-    make('span', {}, name, make('div', {class: 'faint'}, detail)));
+  return make('label', {class: 'line'}, make('input',
+    {type: 'checkbox', checked: !state.hidden.has(name), change: toggle}),
+  make('span', {}, name, make('div', {class: 'faint'}, detail)));
 }
 
 function list() {

@@ -20,7 +20,9 @@ function distanceTo({path}, place) {
   for (const part of state.picture.sides[0].filter(({node}) => node === `${path}.out`).flatMap(({parts}) => parts)) {
     const local = place.clone().sub(new THREE.Vector3(...part.origin));
     const points = part.points ? part.arrays['.points'].numbers : [];
-    for (let i = 0; i < points.length; i += 3) least = Math.min(least, point.fromArray(points, i).distanceToSquared(local));
+    for (let i = 0; i < points.length; i += 3) {
+      least = Math.min(least, point.fromArray(points, i).distanceToSquared(local));
+    }
   }
   return least;
 }
@@ -32,7 +34,8 @@ async function poke({shape, place, ray}, waves) {
   const {radius} = shape.geometry.boundingSphere;
   const rounded = (vector) => vector.toArray().map((number) => Number(number.toFixed(4)));
   const key = waves ? {frame, at: rounded(place), speed: brief(WAVE_SPEED * radius, 2)}
-    : {frame, at: rounded(place), velocity: rounded(ray.multiplyScalar(PUSH_SPEED * radius)), radius: brief(PUSH_RADIUS * radius, 2)};
+    : {frame, at: rounded(place), velocity: rounded(ray.multiplyScalar(PUSH_SPEED * radius)),
+      radius: brief(PUSH_RADIUS * radius, 2)};
   const opening = await findOpening(creature.path, waves ? 'touches' : 'pushes');
   const earlier = editOf(opening.path, [opening.key, 'append']) || [];
   if (await editThrough(opening, ['append'], [...earlier, key])) set({playing: true});

@@ -67,7 +67,8 @@ function responseOf(widget, moves, orbit) {
   const turn = orbit.camera.quaternion.clone().conjugate();
   const axes = [0, 1].map((axis) => {
     const sum = new THREE.Vector3();
-    widget.targets.forEach((target, i) => sum.addScaledVector(new THREE.Vector3(...moves[target] || []), widget.places[i][axis]));
+    widget.targets.forEach((target, i) =>
+      sum.addScaledVector(new THREE.Vector3(...moves[target] || []), widget.places[i][axis]));
     const weight = widget.places.reduce((total, place) => total + place[axis] ** 2, 0);
     return sum.applyQuaternion(turn).divideScalar(orbit.metresPerPixel * (widget.kind === 'linear' ? 1 : weight || 1));
   });

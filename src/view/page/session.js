@@ -16,6 +16,9 @@ let wake = () => {};
 /** @param {number} milliseconds @returns {Promise<void>} */
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
+/** @param {import('./state.js').Take} take @param {number} frame @returns {number} */
+export const nearestFrame = ({first, last}, frame) => first + Math.round(clamp(frame, first, last) - first);
+
 /** @returns {string[]} The outputs that are drawn. */
 export function shownNames() {
   if (!state.graph) return [];
@@ -46,7 +49,9 @@ function showing() {
 async function sendWishes() {
   const {edits} = state;
   const show = state.graph ? JSON.stringify(showing()) : '';
-  const wish = {edits: edits === sent.edits ? undefined : edits, show: show === sent.show ? undefined : JSON.parse(show)};
+  const wish = {};
+  if (edits !== sent.edits) wish.edits = edits;
+  if (show && show !== sent.show) wish.show = JSON.parse(show);
   if (!wish.edits && !wish.show) return;
   try {
     sent.take = (await ask('wish', wish)).take;
@@ -96,8 +101,7 @@ async function listen() {
     heard.serial = news.serial;
     heard.revision = news.revision;
     if (take) take.revision = news.revision;
-    const frame = take ? take.first + Math.round(clamp(state.take ? state.frame : -Infinity, take.first, take.last) - take.first)
-      : state.frame;
+    const frame = take ? nearestFrame(take, state.take ? state.frame : -Infinity) : state.frame;
     set({take, error: news.error, ...frame === state.frame ? {} : {frame}});
   }
   await followGraph(heard.revision);
@@ -124,7 +128,8 @@ export async function flush() {
 }
 
 export function startSession() {
-  watch(['edits', 'graph', 'take', 'shown', 'compare', 'slice', 'eye', 'allChecks', 'attribute', 'frame'], () => wake());
+  watch(['edits', 'graph', 'take', 'shown', 'compare', 'slice', 'eye', 'allChecks', 'attribute', 'frame'],
+    () => wake());
   repeat(exchange);
   repeat(listen);
 }

@@ -32,7 +32,8 @@ export class Stage {
       this.redraw();
       for (const follower of this.followers) follower();
     });
-    this.canvas.addEventListener('pointerdown', (event) => this.tools.some((tool) => tool(event)) || this.orbit.grab(event));
+    this.canvas.addEventListener('pointerdown',
+      (event) => this.tools.some((tool) => tool(event)) || this.orbit.grab(event));
     new ResizeObserver(() => this.resize()).observe(this.canvas);
     watch(['picture', 'hidden'], () => this.load());
   }

@@ -59,7 +59,8 @@ function causes({path, status}) {
 export function explain(path) {
   const {status, worst, cooked} = summaryOf(path);
   if (status === 'unused') return 'Nothing on show, and no writer, has needed it.';
-  if (status === 'ok') return cooked ? `Up to date: cooked ${counted(cooked, 'frame')}.` : 'Up to date, from the cache.';
+  if (status === 'ok') return cooked ? `Up to date: cooked ${counted(cooked, 'frame')}.`
+    : 'Up to date, from the cache.';
   const who = worst.path === path ? 'It' : worst.path;
   if (status === 'failed') return `${who} failed on ${worst.error}`;
   const doing = status === 'cooking' ? 'is cooking' : `${worst.status} ${counted(worst.pending, 'frame')}`;

@@ -1,14 +1,13 @@
 // Scrubbing and playback, over a bar that shows the frames that are ready and those at fault.
-import {byId, clamp, drag, fill, make} from './dom.js';
-import {isCurrent} from './session.js';
+import {byId, drag, fill, make} from './dom.js';
+import {isCurrent, nearestFrame} from './session.js';
 import {set, state, watch} from './state.js';
 
 const TICK_PIXELS = 44;
 
 /** @param {number} frame */
 export function seek(frame) {
-  const {first, last} = state.take || {first: 1, last: 1};
-  const nearest = first + Math.round(clamp(frame, first, last) - first);
+  const nearest = state.take && !Number.isNaN(frame) ? nearestFrame(state.take, frame) : state.frame;
   if (nearest !== state.frame) set({frame: nearest});
 }
 

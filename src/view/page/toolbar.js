@@ -24,7 +24,8 @@ function showChoices() {
   const label = state.compare ? state.compare.label : '';
   offer(byId('compare'), [['', 'No comparison'], ...comparisons().map((c) => [c.label, `Compare ${c.label}`])], label);
   byId('compared').textContent = label.replace(/^with /, '');
-  const restore = make('button', {class: 'plain', title: 'Show the result again', click: () => set({shown: null})}, '✕');
+  const restore = make('button', {class: 'plain', title: 'Show the result again', click: () => set({shown: null})},
+    '✕');
   fill(byId('shown'), state.shown && [restore, `Showing ${listed(shownNames())}`]);
 }
 
@@ -33,7 +34,8 @@ function showAttributes(stage) {
   const parts = [...stage.sides[0].shapes.values()].map((shape) => shape.part);
   const names = new Set([state.attribute, ...parts.flatMap((part) => Object.keys(part.arrays))]);
   const painted = [...names].filter((name) => name && name !== 'Cd' && !name.startsWith('.')).sort();
-  offer(byId('attribute'), [['', 'Own colours'], ...painted.map((name) => [name, `Colour by ${name}`])], state.attribute);
+  offer(byId('attribute'), [['', 'Own colours'], ...painted.map((name) => [name, `Colour by ${name}`])],
+    state.attribute);
   byId('slice').hidden = !parts.some((part) => part.kind === 'volume');
 }
 
