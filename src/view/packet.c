@@ -261,7 +261,7 @@ void packet_visit(const Packet *packet, const char *attribute, void (*visit)(voi
 {
     for (const PacketArray *use = packet->arrays; use; use = use->next)
         if (use->name[0] == '.' || !strcmp(use->name, "Cd") || !strcmp(use->name, "parent") ||
-            !strcmp(use->name, attribute))
+            !strcmp(use->name, "value") || !strcmp(use->name, attribute))
             visit(context, use->array);
 }
 

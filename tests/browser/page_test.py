@@ -162,6 +162,16 @@ class PageTest(unittest.TestCase):
         self.assertIn("frame: 1", self.save())
         self.assert_shows("fix.yaml", "blob", "--frame", "4")
 
+    def test_volume(self):
+        (self.folder / "field.yaml").write_text(
+            "plush: 1\nnodes:\n  ball: {type: sphere}\n  field: {type: volume_from_mesh, in: ball, voxel: 0.2}\n"
+        )
+        page = self.view("field.yaml")
+        page.settle()
+        self.assertGreater(page.run(RED_PIXELS), 30)  # Outside the ball, where the distance is positive.
+        page.choose("#slice-axis", "Slice X")
+        page.until(f"{BOUNDS}[0][0] === {BOUNDS}[1][0]")
+
     def test_errors_and_findings(self):
         graph = self.folder / "shot.yaml"
         text = """\

@@ -26,18 +26,22 @@ const LONGEST_LINE = 26;
 /** @param {string} text @returns {number|string} An expression stays text, and the graph judges it. */
 const numberOr = (text) => text.trim() && Number.isFinite(Number(text)) ? Number(text) : text;
 
+/** @param {number} value @returns {string} Short enough for its field. */
+const worded = (value) => value && Math.abs(value) < 1e-3 ? brief(value, SHOWN_DIGITS).toExponential()
+  : String(brief(value, SHOWN_DIGITS));
+
 /** @param {number|string} value @param {string} label @param {Change} change @returns {HTMLInputElement} */
 const numberField = (value, label, change) => make('input', {
-  value: typeof value === 'number' ? brief(value, SHOWN_DIGITS) : value,
+  value: typeof value === 'number' ? worded(value) : value,
   'aria-label': label,
   change: ({target}) => change(numberOr(target.value)),
 });
 
 /** @param {Param} param @param {number} value @returns {number[]} */
 function sliderRange({min = -Infinity, max = Infinity, default: usual, type, unit}, value) {
-  if (max - min <= WIDEST_SLIDER && !(usual > 0 && max > 50 * usual)) return [min, max];
-  const size = Math.max(Math.abs(value), Math.abs(Number(usual)) || 0) || (unit === 'degrees' ? 45 : 0.5);
-  const reach = Math.max(brief(2.5 * size, 1), type === 'int' ? 10 : 0);
+  const size = Math.max(Math.abs(value), Math.abs(Number(usual)) || 0);
+  if (max - min <= WIDEST_SLIDER && !(size && max > 50 * size)) return [min, max];
+  const reach = Math.max(brief(2.5 * size, 1) || (unit === 'degrees' ? 90 : 1), type === 'int' ? 10 : 0);
   return [Math.max(min, -reach), Math.min(max, reach)];
 }
 
@@ -50,7 +54,7 @@ export function slider(param, value, change) {
     change(typed);
   });
   const bar = make('input', {type: 'range', min, max, step, value, tabindex: -1, input: () => {
-    field.value = bar.value;
+    field.value = worded(Number(bar.value));
     change(Number(bar.value));
   }});
   return [bar, field];

@@ -10,6 +10,7 @@ import {explain, summaryOf} from './status.js';
 /** @typedef {import('./layout.js').Box} Box */
 
 const LEGIBLE_ZOOM = 0.8;
+const ARCH = 50;
 const LEGEND_PIXELS = 30;
 const CLICK_PIXELS = 4;
 const DOUBLE_CLICK_MILLISECONDS = 450;
@@ -69,8 +70,9 @@ export function show(path, adding) {
 function drawNode({entry, inside, width, height}) {
   const {path} = entry;
   const folds = state.graph.children.has(path);
-  const [time, tip] = [make('text', {class: 'detail time', x: width - 6, y: 31}), make('title')];
-  const eye = icon('eye', width - (folds ? 37 : 18), 6);
+  const right = NODE.width; // Of the heading, which stays at the left of an open box.
+  const [time, tip] = [make('text', {class: 'detail time', x: right - 6, y: 31}), make('title')];
+  const eye = icon('eye', right - (folds ? 37 : 18), 6);
   const locked = entry.kind === 'template';
   const group = make('g', {'data-path': path}, tip,
     make('rect', {class: 'box', width, height, rx: 6}),
@@ -78,8 +80,8 @@ function drawNode({entry, inside, width, height}) {
     make('text', {x: 14, y: 16}, cut(path.slice(path.lastIndexOf('/') + 1), folds ? 12 : 15)),
     locked && icon('lock', 13, 21),
     make('text', {class: 'detail', x: locked ? 28 : 14, y: 31}), time, eye,
-    folds && make('g', {class: 'fold'}, make('rect', {x: width - 21, y: 4, width: 17, height: 16, rx: 4}),
-      make('text', {x: width - 12.5, y: 16.5, 'text-anchor': 'middle'}, inside ? '−' : '+')));
+    folds && make('g', {class: 'fold'}, make('rect', {x: right - 21, y: 4, width: 17, height: 16, rx: 4}),
+      make('text', {x: right - 12.5, y: 16.5, 'text-anchor': 'middle'}, inside ? '−' : '+')));
   painters.push((shown) => {
     const {status, seconds} = summaryOf(path);
     const overridden = overrideOf(path) ||
@@ -87,7 +89,7 @@ function drawNode({entry, inside, width, height}) {
     group.setAttribute('class', classes({node: true, [status]: true, open: inside, slot: entry.kind === 'slot',
       bypassed: entry.bypassed, selected: path === state.selected, overridden}));
     time.textContent = seconds ? duration(seconds) : '';
-    time.previousSibling.textContent = cut(entry.type, (seconds && !inside ? 13 : 20) - (locked ? 2 : 0));
+    time.previousSibling.textContent = cut(entry.type, (seconds ? 12 : 19) - (locked ? 2 : 0));
     tip.textContent = `${path} (${entry.type})\n${explain(path)}`;
     eye.style.display = shown.some((name) => liesIn(nodeOf(name), path)) ? '' : 'none';
   });
@@ -98,7 +100,10 @@ function drawNode({entry, inside, width, height}) {
 function drawWire(from, to) {
   const [x1, y1, x2, y2] = [from.x + from.width, from.y + from.height / 2, to.x, to.y + to.height / 2];
   const bend = Math.max(Math.abs(x2 - x1) / 2, 16);
-  const wire = make('path', {d: `M${x1} ${y1}C${x1 + bend} ${y1} ${x2 - bend} ${y2} ${x2} ${y2}`});
+  // One that skips columns arches over what may lie between.
+  const arch = x2 - x1 > NODE.width && Math.abs(y2 - y1) < NODE.height ? ARCH : 0;
+  const reach = arch ? ARCH : bend;
+  const wire = make('path', {d: `M${x1} ${y1}C${x1 + reach} ${y1 - arch} ${x2 - reach} ${y2 - arch} ${x2} ${y2}`});
   painters.push(() => wire.setAttribute('class',
     classes({wire: true, lit: [from, to].some(({entry}) => entry.path === state.selected)})));
   return wire;

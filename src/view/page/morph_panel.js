@@ -44,8 +44,8 @@ function outline(widget) {
   const named = widget.targets.map((target, i) => [target, widget.places[i]])
     .slice(0, widget.kind === 'linear' ? 1 : 4);
   return [
-    isFlat(widget) ? make('rect', {class: 'field', x: -BAR_RADIUS - 4, y: -4, width: 2 * BAR_RADIUS + 8, height: 8,
-      rx: 4})
+    isFlat(widget)
+      ? make('rect', {class: 'field', x: -BAR_RADIUS - 4, y: -4, width: 2 * BAR_RADIUS + 8, height: 8, rx: 4})
       : make('polygon', {class: 'field', points: corners.map(plot).join(' ')}),
     widget.places.map(plot).map(([x2, y2]) => make('line', {class: 'guide', x1, y1, x2, y2})),
     named.map(([target, place]) => label(widget, target, place)),
@@ -86,8 +86,8 @@ function shape(morph, widget, index) {
 function sliderRow(name, min, read, write) {
   const inputs = slider({name, type: 'float', min, max: 1}, 0, write);
   painters.push((now) => {
-    if (!inputs.includes(document.activeElement)) for (const input of inputs) input.value = Number(read(now)
-      .toFixed(3));
+    if (inputs.includes(document.activeElement)) return;
+    for (const input of inputs) input.value = Number(read(now).toFixed(3));
   });
   return make('div', {class: 'row'}, make('label', {title: name}, name), make('div', {class: 'line'}, inputs));
 }
@@ -125,14 +125,15 @@ function build(morph, eye) {
   };
   const widgets = morph.widgets.length ? morph.widgets
     : [{name: 'targets', kind: 'none', targets: Object.keys(morph.weights)}];
+  const buttons = STYLES.map((name) =>
+    make('button', {'aria-pressed': String(name === style), click: () => choose(name)}, name));
+  const {seesCamera} = state.graph;
+  const gaze = make('input', {id: 'gaze', type: 'checkbox', checked: Boolean(state.eye), disabled: !seesCamera,
+    change: ({target}) => set({eye: target.checked ? eye() : null})});
   return [
-    make('div', {class: 'line'}, make('h2', {class: 'gap'}, morph.path),
-      make('span', {class: 'group'}, STYLES.map((name) =>
-        make('button', {'aria-pressed': String(name === style), click: () => choose(name)}, name)))),
-    make('label', {class: classes({line: true, faint: !state.graph.seesCamera}),
-      title: 'Sets the graph\'s vec3 parameter `camera`'},
-    make('input', {id: 'gaze', type: 'checkbox', checked: Boolean(state.eye), disabled: !state.graph.seesCamera,
-      change: ({target}) => set({eye: target.checked ? eye() : null})}), 'The head follows the camera'),
+    make('div', {class: 'line'}, make('h2', {class: 'gap'}, morph.path), make('span', {class: 'group'}, buttons)),
+    make('label', {class: classes({line: true, faint: !seesCamera}), title: 'Sets the graph\'s parameter `camera`'},
+      gaze, 'The head follows the camera'),
     style !== 'Hidden' && make('div', {class: 'widgets'}, widgets.map((widget, index) => card(morph, widget, index))),
     make('p', {class: 'faint'}, 'Drag on the face where it lights up. Double-click a shape to centre it.'),
   ];

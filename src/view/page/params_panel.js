@@ -10,6 +10,8 @@ import {explain, summaryOf} from './status.js';
 /** @typedef {import('./controls.js').Param} Param */
 /** @typedef {{params: Param[], keys: string[], values: object, written: object, locked: string[], doc: string}} Node */
 
+const EDITS = 'with'; // What the server calls the file of a layer that has none.
+
 const panel = byId('params');
 const standing = make('p');
 /** While a control is held or half typed in, the panel is left alone. */
@@ -55,16 +57,14 @@ function row(path, node, param) {
     event.preventDefault(); // A dialog cannot be answered in the middle of a drag.
     change(value);
   };
-  const line = make('div', {class: 'line', pointerdown: unlock}, control(param, value, change), 
-    unit && make('small', {title: unit}, unit === 'degrees' ? '°' : unit));
+  const line = make('div', {class: 'line', pointerdown: unlock}, control(param, value, change));
   const tip = [name, doc, typeof wrote === 'string' && wrote.includes('$') && `Written as ${wrote}`,
     locked && 'Locked: a change needs a reason.'];
-  return make('div', {'data-param': name,
-    class: classes({row: true, edited, unset: path && wrote === undefined, tall: line.querySelector('textarea')})},
-  make('label', {title: tip.filter(Boolean).join('\n')}, locked && make('svg', {class: 'icon'}, icon('lock')), name),
-  line,
-  edited && make('button', {class: 'plain', title: 'Take this edit back', click: () => edit(path, [name], undefined)},
-    '↺'));
+  const label = make('label', {title: tip.filter(Boolean).join('\n')},
+    locked && make('svg', {class: 'icon'}, icon('lock')), name, unit && make('small', {}, unit));
+  const undo = {class: 'plain', title: 'Take this edit back', click: () => edit(path, [name], undefined)};
+  const looks = classes({row: true, edited, unset: path && wrote === undefined, tall: line.querySelector('textarea')});
+  return make('div', {class: looks, 'data-param': name}, label, line, edited && make('button', undo, '↺'));
 }
 
 /** @param {import('./state.js').Entry} entry @returns {Element} */
@@ -83,7 +83,7 @@ function outputButtons({path, outputs}) {
 /** @param {object} override See plush_graph_overrides. @returns {Element} */
 function overrideNote({file, line, set: values, bypass, output, force}) {
   const acts = [values && `sets ${Object.keys(values).join(', ')}`, output && 'replaces it', bypass && 'bypasses it'];
-  const who = file === 'with' ? 'Your edit' : `${file.slice(file.lastIndexOf('/') + 1)}:${line}`;
+  const who = file === EDITS ? 'Your edit' : `${file.slice(file.lastIndexOf('/') + 1)}:${line}`;
   return make('p', {class: 'note'}, `${who} ${acts.filter(Boolean).join(' and ') || 'overrides it'}.`,
     force && make('div', {class: 'faint'}, `Forced: ${force}`));
 }
@@ -99,13 +99,14 @@ function heading(entry, node) {
       make('button', {class: 'plain', title: 'Back to the graph', click: () => set({selected: ''})}, '✕')),
     make('p', {class: 'faint'}, `${entry.type} · ${entry.place.slice(entry.place.lastIndexOf('/') + 1)}`),
     node.doc && make('p', {}, node.doc), outputButtons(entry), standing,
-    state.graph.overrides.filter(({path}) => path === entry.path).map(overrideNote),
+    state.graph.overrides.filter(({path, file, force}) => path === entry.path && (file !== EDITS || force))
+      .map(overrideNote),
   ];
 }
 
 function showStanding() {
   const {status, seconds} = summaryOf(state.selected);
-  standing.className = `note ${status}`;
+  standing.className = `standing note ${status}`;
   standing.textContent = `${explain(state.selected)}${seconds ? ` ${duration(seconds)}.` : ''}`;
 }
 

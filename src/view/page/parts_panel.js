@@ -11,8 +11,9 @@ let listed = '';
 /** @param {import('./state.js').Part} part @returns {string} */
 function counts({kind, points, faces, drawn, arrays}) {
   if (!arrays['.points']) return `${kind}, with nothing to draw`;
-  return [kind, points > 0 && counted(points, 'point'), faces > 0 && counted(faces, FACE_NOUNS[kind] || 'face'),
-    drawn < faces && `${drawn.toLocaleString('en')} drawn`].filter(Boolean).join(' · ');
+  return [kind !== 'points' && kind !== 'tets' && kind, points > 0 && counted(points, 'point'),
+    faces > 0 && counted(faces, FACE_NOUNS[kind] || 'face'), drawn < faces && `${drawn.toLocaleString('en')} drawn`]
+    .filter(Boolean).join(' · ');
 }
 
 /** @param {string} name @param {string} detail @returns {Element} */
@@ -23,9 +24,8 @@ function row(name, detail) {
     else hidden.add(name);
     set({hidden});
   };
-  return make('label', {class: 'line'}, make('input',
-    {type: 'checkbox', checked: !state.hidden.has(name), change: toggle}),
-  make('span', {}, name, make('div', {class: 'faint'}, detail)));
+  const box = make('input', {type: 'checkbox', checked: !state.hidden.has(name), change: toggle});
+  return make('label', {class: 'line'}, box, make('span', {}, name, make('div', {class: 'faint'}, detail)));
 }
 
 function list() {

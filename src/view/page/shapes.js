@@ -35,13 +35,14 @@ const material = (shading) => new THREE.ShaderMaterial({
 
 // Where the smooth normal strays far from the face's own, the edge is a hard one.
 const SURFACE = material(`
-  vec3 facet = normalize(cross(dFdx(place), dFdy(place))), n = normalize(smoothNormal + 1e-20);
+  vec3 facet = normalize(cross(normalize(dFdx(place)), normalize(dFdy(place))));
+  vec3 n = smoothNormal / max(length(smoothNormal), 0.001);
   n = abs(dot(n, facet)) < 0.85 ? facet : n * sign(dot(n, facet));
   float shine = pow(max(dot(n, normalize(KEY - normalize(place))), 0.0), 40.0);
   lit = color * (0.16 + 0.07 * n.y + 0.85 * max(dot(n, KEY), 0.0) + 0.18 * max(dot(n, vec3(0.8, 0.0, 0.6)), 0.0)) +
         0.05 * shine;`);
 // A hair's normal is the way that it grows, and its length is the share of light that gets in so deep.
-const HAIR = material('lit *= length(smoothNormal) * (0.75 + 0.35 * dot(normalize(smoothNormal + 1e-20), KEY));');
+const HAIR = material('lit *= length(smoothNormal) * (0.75 + 0.35 * dot(normalize(smoothNormal), KEY));');
 const PLAIN = material('');
 const DOT = material('if (length(gl_PointCoord - 0.5) > 0.5) discard;');
 
@@ -78,6 +79,28 @@ function segments(starts) {
     for (let i = starts[curve] + 1; i < starts[curve + 1]; i++) indices.push(i - 1, i);
   }
   return indices;
+}
+
+/**
+ * As three.js's computeVertexNormals, without its cost of going through vector objects.
+ * @param {Float32Array} normals @param {Float32Array} points @param {ArrayLike<number>} indices
+ */
+function smoothNormals(normals, points, indices) {
+  normals.fill(0);
+  for (let i = 0; i < indices.length; i += 3) {
+    const a = 3 * indices[i], b = 3 * indices[i + 1], c = 3 * indices[i + 2];
+    for (let k = 0, u = 1, v = 2; k < 3; u = v, v = k++) {
+      const area = (points[b + u] - points[a + u]) * (points[c + v] - points[a + v]) -
+        (points[b + v] - points[a + v]) * (points[c + u] - points[a + u]);
+      normals[a + k] += area;
+      normals[b + k] += area;
+      normals[c + k] += area;
+    }
+  }
+  for (let i = 0; i < normals.length; i += 3) {
+    const length = Math.sqrt(normals[i] ** 2 + normals[i + 1] ** 2 + normals[i + 2] ** 2) || 1;
+    for (let k = 0; k < 3; k++) normals[i + k] /= length;
+  }
 }
 
 /** @param {Float32Array} normals @param {Float32Array} points @param {Int32Array} starts */
@@ -162,11 +185,10 @@ export class Shape {
     if (!this.load('position', {key: id, paint: () => numbers})) return;
     this.geometry.computeBoundingBox();
     this.geometry.boundingSphere = this.geometry.boundingBox.getBoundingSphere(new THREE.Sphere());
-    if (this.object.isMesh) this.geometry.computeVertexNormals();
-    if (this.object.isLineSegments) {
-      combNormals(this.geometry.attributes.normal.array, numbers, part.arrays['.starts'].numbers);
-      this.geometry.attributes.normal.needsUpdate = true;
-    }
+    const {normal} = this.geometry.attributes;
+    if (this.faces.length) smoothNormals(normal.array, numbers, this.geometry.index.array);
+    if (this.object.isLineSegments) combNormals(normal.array, numbers, part.arrays['.starts'].numbers);
+    normal.needsUpdate = true;
   }
 
   /** @returns {THREE.Box3} In the world. */

@@ -58,9 +58,11 @@ function causes({path, status}) {
 /** @param {string} path @returns {string} A sentence on its state. */
 export function explain(path) {
   const {status, worst, cooked} = summaryOf(path);
+  const entry = state.graph && state.graph.entries.get(path);
+  const passes = entry && (entry.bypassed || (entry.kind === 'slot' && !entry.replaced));
+  if (status === 'unused' && passes) return entry.bypassed ? 'It is bypassed.' : 'It is empty, and passes `in` on.';
   if (status === 'unused') return 'Nothing on show, and no writer, has needed it.';
-  if (status === 'ok') return cooked ? `Up to date: cooked ${counted(cooked, 'frame')}.`
-    : 'Up to date, from the cache.';
+  if (status === 'ok') return `Up to date${cooked ? `: cooked ${counted(cooked, 'frame')}` : ', from the cache'}.`;
   const who = worst.path === path ? 'It' : worst.path;
   if (status === 'failed') return `${who} failed on ${worst.error}`;
   const doing = status === 'cooking' ? 'is cooking' : `${worst.status} ${counted(worst.pending, 'frame')}`;

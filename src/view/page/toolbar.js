@@ -24,8 +24,7 @@ function showChoices() {
   const label = state.compare ? state.compare.label : '';
   offer(byId('compare'), [['', 'No comparison'], ...comparisons().map((c) => [c.label, `Compare ${c.label}`])], label);
   byId('compared').textContent = label.replace(/^with /, '');
-  const restore = make('button', {class: 'plain', title: 'Show the result again', click: () => set({shown: null})},
-    '✕');
+  const restore = make('button', {class: 'plain', title: 'Back to the result', click: () => set({shown: null})}, '✕');
   fill(byId('shown'), state.shown && [restore, `Showing ${listed(shownNames())}`]);
 }
 
@@ -50,7 +49,7 @@ export function startToolbar(stage) {
   byId('track').onclick = ({target}) => target.setAttribute('aria-pressed', stage.tracking = !stage.tracking);
   byId('attribute').onchange = ({target}) => set({attribute: target.value});
   byId('compare').onchange = ({target}) => set({compare: comparisons().find((c) => c.label === target.value) || null});
-  byId('slice').oninput = () =>
+  byId('slice-axis').onchange = byId('slice-share').oninput = () =>
     set({slice: {axis: Number(byId('slice-axis').value), share: Number(byId('slice-share').value)}});
   byId('legend').hidden = true;
   showAttributes(stage);
