@@ -2,6 +2,8 @@
 #include "geo/wrap.h"
 #include "nodes/body/body.h"
 
+static const float ASTRAY = 0.1F; // Of the simulated meshes' size.
+
 struct PlushParams {
     bool by_st, by_name;
 };
@@ -72,6 +74,17 @@ static BoundPart bind_part(PlushArena *arena, const WrapSheet *sheet, const Plus
     return bound;
 }
 
+// Such a part is most likely a garment whose own simulated mesh is missing.
+static void warn_if_astray(PlushCook *cook, const PlushPart *part, const Anchor *anchors, float reach)
+{
+    size_t far = 0;
+    for (size_t i = 0; i < part->point_count; i++)
+        far += vec3_length(anchors[i].offset) > reach;
+    if (2 * far > part->point_count)
+        plush_warn(cook, "%s: %zu of %zu points lie over %.0f mm from the cloth that carries them: is its sim missing?",
+                   part->name, far, part->point_count, 1000 * reach);
+}
+
 static const void *prepare(PlushCook *cook, const PlushParams *params)
 {
     PlushArena *arena = plush_scratch(cook);
@@ -84,10 +97,12 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     }
     WrapSheet sheet = {&bound->sheet, trimesh_point_normals(arena, &bound->sheet),
                        params->by_st ? value_triangle_st(arena, rest, &bound->sheet) : NULL};
+    Box box = box_of_points(bound->sheet.points, bound->sheet.point_count);
     bound->parts = PLUSH_NEW(arena, BoundPart, in->part_count);
     for (size_t p = 0; p < in->part_count; p++) {
         sheet.allowed = params->by_name ? kin_of(arena, in->parts[p].name, rest, &bound->sheet) : NULL;
         bound->parts[p] = bind_part(arena, &sheet, &in->parts[p]);
+        warn_if_astray(cook, &in->parts[p], bound->parts[p].anchors, ASTRAY * vec3_distance(box.low, box.high));
     }
     return bound;
 }

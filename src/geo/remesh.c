@@ -11,6 +11,7 @@
 
 static const float CORNER_COSINE = 0.87F; // A line that turns by over 30 degrees has a corner.
 static const float SAME_POINT = 0.02F;    // Of an edge: a division this near to an old point takes that point.
+static const float SLIVER_HEIGHT = 1e-3F; // Of its longest side.
 static const float SAME_ST = 1e-6F;
 static const float EQUILATERAL_AREA = 0.4330127F;
 static const double FIRST_GUESS = 0.985; // Of the old mean edge: a little short, so that one try gives enough points.
@@ -81,9 +82,28 @@ static bool is_seam(const Cut *cut, const Edge *edge)
     return false;
 }
 
+// A sliver's own normal is noise, so it faces as its neighbour across its longest side does.
+static Vec3 facing_of(const Cut *cut, int32_t triangle)
+{
+    const Edge *longest = NULL;
+    float most = -1;
+    for (int side = 0; side < 3; side++) {
+        const Edge *edge = &cut->edges.items[cut->edges.of_corner[3 * triangle + side]];
+        float square = vec3_length2(vec3_sub(cut->mesh.points[edge->points[0]], cut->mesh.points[edge->points[1]]));
+        if (!longest || square > most) {
+            most = square;
+            longest = edge;
+        }
+    }
+    Vec3 own = trimesh_cross(&cut->mesh, triangle);
+    if (longest->uses != 2 || vec3_length(own) > SLIVER_HEIGHT * most)
+        return own;
+    return trimesh_cross(&cut->mesh, longest->faces[longest->faces[0] == triangle]);
+}
+
 static bool is_crease(const Cut *cut, const Edge *edge)
 {
-    Vec3 first = trimesh_cross(&cut->mesh, edge->faces[0]), second = trimesh_cross(&cut->mesh, edge->faces[1]);
+    Vec3 first = facing_of(cut, edge->faces[0]), second = facing_of(cut, edge->faces[1]);
     return vec3_dot(first, second) < cosf(cut->options.crease) * vec3_length(first) * vec3_length(second);
 }
 
@@ -159,6 +179,21 @@ static void keep_pins(Cut *cut)
         cut->is_corner[i] |= pinned[i] && held[i] == 0;
 }
 
+// A speck of an edge points anywhere, so both of its ends pass for corners. Keeping both would keep the sliver.
+static void drop_twin_corners(Cut *cut)
+{
+    double total = 0;
+    for (size_t e = 0; e < cut->edges.count; e++)
+        total += cut->lengths[e];
+    for (size_t e = 0; e < cut->edges.count; e++) {
+        const int32_t *ends = cut->edges.items[e].points;
+        bool speck = cut->is_line[e] && cut->lengths[e] < SAME_POINT * total / (double)cut->edges.count;
+        for (int end = 0; end < 2 && speck; end++)
+            if (cut->is_corner[ends[1 - end]] && line_count(cut, ends[end]) == 2)
+                cut->is_corner[ends[end]] = false;
+    }
+}
+
 static void find_corners(Cut *cut)
 {
     const TriMesh *sheets = &cut->sheets;
@@ -181,6 +216,7 @@ static void find_corners(Cut *cut)
         if (line_count(cut, point) > 0 && vec3_dot(arriving[i], leaving[i]) < CORNER_COSINE)
             cut->is_corner[point] = true;
     }
+    drop_twin_corners(cut);
     for (size_t i = 0; i < cut->mesh.point_count; i++) {
         int lines = line_count(cut, i);
         int sides = lines ? cut->edges.items[cut->line_ends.items[cut->line_ends.starts[i]] / 2].uses : 1;

@@ -141,6 +141,17 @@ static void a_wrapped_mesh_turns_with_its_sheet(void **state)
     assert_near(farthest_apart(normals->items, plush_part_find(expected, "N")->items, normals->count), 0, 1e-5);
 }
 
+static void a_garment_without_its_sim_is_named(void **state)
+{
+    (void)state;
+    test_write("shot.yaml", "plush: 1\n" DRESSED "  lifted: {type: transform, in: thick, translate: [0, 0.4, 0]}\n"
+                            "  shirt: {type: rename, in: lifted, to: /char/shirt/render}\n"
+                            "  astray: {type: wrap, in: shirt, onto: skirt}\n"
+                            "  home: {type: wrap, in: thick, onto: skirt}\n");
+    assert_contains(test_plush("run", "shot.yaml", "astray").output, "/char/shirt/render: 120 of 120 points lie over");
+    assert_string_equal(test_plush("run", "shot.yaml", "home", "--quiet").output, "");
+}
+
 static void names_are_rewritten_and_mistakes_are_explained(void **state)
 {
     (void)state;
@@ -181,6 +192,7 @@ int main(void)
         TEST(a_pre_roll_leads_in_from_the_bind_pose),
         TEST(remesh_carries_pins_and_follows_the_animation),
         TEST(a_wrapped_mesh_turns_with_its_sheet),
+        TEST(a_garment_without_its_sim_is_named),
         TEST(names_are_rewritten_and_mistakes_are_explained),
         TEST(the_examples_load),
     };

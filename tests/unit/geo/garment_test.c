@@ -113,6 +113,36 @@ static void dirty_faces_are_dropped_and_fins_are_kept(void **state)
     assert_near(trimesh_area(&mesh), 1.5, 0.01);
 }
 
+static void slivers_leave_no_trace(void **state)
+{
+    (void)state;
+    // A square with a strip of a micron down its middle.
+    Vec3 points[] = {{0, 0, 0}, {0.5F, 0, 0}, {0.500001F, 1e-6F, 0}, {1, 0, 0},
+                     {0, 1, 0}, {0.5F, 1, 0}, {0.5F, 1, 0},          {1, 1, 0}};
+    Triangle triangles[] = {{{0, 1, 5}}, {{0, 5, 4}}, {{1, 2, 6}}, {{1, 6, 5}}, {{2, 3, 7}}, {{2, 7, 6}}};
+    Remeshed result;
+    TriMesh mesh = remeshed(&(TriMesh){8, 6, points, triangles}, (RemeshOptions){0.1F, .crease = 1}, &result);
+    assert_near(check_even(&mesh, 0.1F, 1), 4, 1e-3);
+
+    // A ball with a point in the middle of a side of every tenth triangle.
+    TriMesh ball = test_sphere((Vec3){0}, 1, 12);
+    Vec3 *more = PLUSH_NEW(test_arena(), Vec3, ball.point_count + ball.triangle_count);
+    Triangle *cut = PLUSH_NEW(test_arena(), Triangle, 3 * ball.triangle_count);
+    TriMesh dirty = {ball.point_count, 0, more, cut};
+    for (size_t i = 0; i < ball.point_count; i++)
+        more[i] = ball.points[i];
+    for (size_t t = 0; t < ball.triangle_count; t++) {
+        Triangle whole = ball.triangles[t];
+        for (int k = 0; k < (t % 10 ? 1 : 3); k++)
+            cut[dirty.triangle_count++] =
+                t % 10 ? whole : triangle_with(whole, whole.at[k], (int32_t)dirty.point_count);
+        if (t % 10 == 0)
+            more[dirty.point_count++] = vec3_lerp(more[whole.at[0]], more[whole.at[1]], 0.5F);
+    }
+    mesh = remeshed(&dirty, (RemeshOptions){0.2F, .crease = 1}, &result);
+    assert_near(check_even(&mesh, 0.2F, 2), 0, 0);
+}
+
 static void an_absurd_edge_is_refused(void **state)
 {
     (void)state;
@@ -163,9 +193,13 @@ static void panels_that_overlap_in_st_are_told_apart(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(panels_come_out_even_and_stay_sewn),        TEST(a_closed_surface_stays_closed),
-        TEST(dirty_faces_are_dropped_and_fins_are_kept), TEST(an_absurd_edge_is_refused),
-        TEST(a_thick_shell_finds_its_own_layer),         TEST(panels_that_overlap_in_st_are_told_apart),
+        TEST(panels_come_out_even_and_stay_sewn),
+        TEST(a_closed_surface_stays_closed),
+        TEST(dirty_faces_are_dropped_and_fins_are_kept),
+        TEST(an_absurd_edge_is_refused),
+        TEST(slivers_leave_no_trace),
+        TEST(a_thick_shell_finds_its_own_layer),
+        TEST(panels_that_overlap_in_st_are_told_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
