@@ -126,7 +126,7 @@ nodes:
 
 overrides:
   fx/solve:
-    set: {wind: [0, 0, 4.5], impact_spread: 0.11} # The wind tips the top of the wall towards the camera.
+    set: {wind: [0, 0, 4.5], impact_spread: 0.07} # The wind tips the top of the wall towards the camera.
   fx/broken_up:
     nodes:
       weathered:

@@ -15,7 +15,7 @@ params:
   force: {default: 150.0, unit: N, doc: The blade's push. It moves every piece as if that weighed a kilogram.}
   direction: {type: vec3, default: [0, 0, 0], doc: 'Adds to the push, which otherwise follows the blade.'}
   strength: {default: 6000.0, min: 0, unit: N, doc: The impact that parts two pieces of one solid.}
-  bond: {default: 1500.0, min: 0, unit: N, doc: The impact that parts two solids.}
+  bond: {default: 1500.0, min: 0, unit: N, doc: The impact that parts all other pieces.}
   break_threshold: {default: 0.01, min: 0, doc: The share of its strength at which the blade's push breaks a joint.}
   footing: {default: 0.01, min: 0, unit: m, doc: Pieces this near to the ground never move. 0 for none.}
   debris: {default: 4.0, min: 0, unit: 1/s, doc: Particles shed by each point where pieces have just parted.}
@@ -60,7 +60,13 @@ nodes:
     open: true
   fracture: {type: voronoi_fracture, in: input.in, points: seeds, own_points: true, open: true}
   coat_fracture: {type: voronoi_fracture, in: input.coat, points: coat_seeds, open: true}
-  all: {type: merge, in: [fracture, coat_fracture]}
+  crumbs:
+    type: attribute_remove
+    doc: Pieces of the coat hold to each other no better than to anything else.
+    in: coat_fracture
+    attributes: source
+    allow_empty: true
+  all: {type: merge, in: [fracture, crumbs]}
   broken_up: {type: slot, in: all, doc: 'The pieces, before they are glued: remove some, or break them further.'}
 
   glue:

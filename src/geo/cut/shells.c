@@ -1,5 +1,6 @@
 #include "geo/cut/shells.h"
 
+#include "base/map.h"
 #include "geo/adjacency.h"
 #include "geo/cut/outline.h"
 
@@ -38,7 +39,7 @@ static int32_t *weld_short_sides(PlushArena *arena, const Polyhedron *solid, dou
     int32_t *sets = sets_create(arena, solid->points.count);
     for (const Side *side = solid->sides.items; side < solid->sides.items + solid->sides.count; side++) {
         Vec3d along = vec3d_sub(solid->points.items[side->to], solid->points.items[side->from]);
-        if (vec3d_dot(along, along) <= grain * grain)
+        if (vec3d_dot(along, along) < grain * grain)
             sets_join(sets, side->from, side->to);
     }
     for (size_t i = 0; i < solid->points.count; i++)
@@ -192,10 +193,18 @@ static void split_islands(PlushArena *arena, const Polyhedron *polygons, double 
             LIST_PUSH(arena, shells, islands[i]);
 }
 
-void polyhedron_shells(PlushArena *arena, const Polyhedron *solid, double grain, ShellList *shells)
+static bool is_manifold(PlushArena *arena, const Polyhedron *polygons)
 {
-    if (!solid->facets.count)
-        return;
+    IndexMap seen = {0};
+    for (const Side *side = polygons->sides.items; side < polygons->sides.items + polygons->sides.count; side++)
+        if ((*index_map_slot(arena, &seen, (uint64_t)side->from << 32 | (uint32_t)side->to))++ >= 0)
+            return false;
+    return true;
+}
+
+// Returns whether that has left the surface sound.
+static bool make_polygons(PlushArena *arena, const Polyhedron *solid, double grain, Polyhedron *polygons)
+{
     Tracer tracer = {arena,
                      solid,
                      grain,
@@ -209,5 +218,22 @@ void polyhedron_shells(PlushArena *arena, const Polyhedron *solid, double grain,
     LIST_RESERVE(arena, &tracer.polygons.facets, solid->facets.count);
     for (size_t i = 0; i < solid->facets.count; i++)
         add_facet(&tracer, &solid->facets.items[i]);
-    split_islands(arena, &tracer.polygons, grain, shells);
+    *polygons = tracer.polygons;
+    bool has_welds = false;
+    for (size_t i = 0; i < solid->points.count; i++)
+        has_welds |= tracer.welded[i] != (int32_t)i;
+    return !has_welds || is_manifold(arena, polygons);
+}
+
+// Where many planes meet, welding some of a knot of tiny faces can pinch the surface. Welding more undoes the knot,
+// and welding nothing keeps a neck of no width open.
+void polyhedron_shells(PlushArena *arena, const Polyhedron *solid, double grain, ShellList *shells)
+{
+    static const double WELDS[] = {1, 3, 9, 0}; // Grains.
+    if (!solid->facets.count)
+        return;
+    Polyhedron polygons;
+    for (size_t i = 0; i < COUNT_OF(WELDS) && !make_polygons(arena, solid, WELDS[i] * grain, &polygons);)
+        i++;
+    split_islands(arena, &polygons, grain, shells);
 }
