@@ -1,4 +1,4 @@
-# The right sleeve keeps its shape of frame 14 for a few frames, riding on the arm, and blends back into the
+# The right sleeve keeps its shape of frame 17 for a few frames, riding on the arm, and blends back into the
 # simulation. Run it after the rabbit's own graph, with the same cache, and the cloth is not simulated again.
 plush: 1
 extends: ../characters/rabbit.yaml
@@ -13,15 +13,15 @@ overrides:
         name: elbow
         shape: sphere
         center: [-0.185, 0.407, 0]
-        radius: 0.035
-        falloff: 0.03
+        radius: 0.025
+        falloff: 0.05
         frames: [1]
       held:
         type: freeze
         in: elbow
         body: input.skin
-        frame: 14
+        frame: 17
         group: elbow
-        mix: {keys: {14: 0, 16: 1, 21: 1, 24: 0}, interp: smooth}
+        mix: {keys: {15: 0, 17: 1, 19: 1, 22: 0}, interp: smooth}
     output: held
   picture: {set: {file: frozen_elbow.png}}

@@ -40,11 +40,36 @@ static void the_jacket_is_sewn_from_panels_that_lie_flat(void **state)
     }
 }
 
+// The collider is dented by the other thing, and between the cuffs, where there is cloth to press.
+static void check_touch(const char *example, int frame)
+{
+    const char *graph = plush_format(test_arena(),
+                                     "extends: %s\nnodes:\n"
+                                     "  alone: {type: body, skin: skin, volume: volume, garments: jacket.sim}\n"
+                                     "  pressed: {type: rename, in: fx.collider, to: /pressed}\n"
+                                     "  both: {type: merge, in: [alone.collider, pressed]}\n",
+                                     test_project_path(example));
+    const PlushPart *parts = test_cook(graph, "both", frame)->parts;
+    float dent = 0;
+    for (size_t i = 0; i < parts[0].point_count; i++)
+        if (fabsf(parts[0].points[i].x) < 0.2F)
+            dent = maxf(dent, vec3_distance(parts[0].points[i], parts[1].points[i]));
+    assert_near(dent, 0.016, 0.014);
+}
+
+static void the_desk_and_the_twin_press_on_the_jacket(void **state)
+{
+    (void)state;
+    check_touch("graphs/examples/desk.yaml", 23);
+    check_touch("graphs/examples/two_characters.yaml", 19);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_demo_draws_a_red_jacket_without_a_warning),
         TEST(the_jacket_is_sewn_from_panels_that_lie_flat),
+        TEST(the_desk_and_the_twin_press_on_the_jacket),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
