@@ -3,6 +3,7 @@
 #include "view/http.h"
 #include "view/viewer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -173,13 +174,13 @@ static void reply_with_frame(Query *query, size_t index)
     plush_data_put(arena, &header, "sides", sides);
     put_number(arena, &header, "take", (double)take->number);
     put_number(arena, &header, "frame", take->first + (double)index);
-    const char *text = plush_format(arena, "%s   ", plush_data_json(arena, &header));
-    uint32_t length = (uint32_t)strlen(text) & ~3U;
+    const char *text = plush_data_json(arena, &header);
+    uint32_t length = ((uint32_t)strlen(text) + 3) & ~3U;
 
     size_t size = sizeof length + length + cargo.size;
-    char *bytes = PLUSH_NEW_RAW(arena, char, size);
+    char *bytes = PLUSH_NEW_RAW(arena, char, size + 1);
     memcpy(bytes, &length, sizeof length);
-    memcpy(bytes + sizeof length, text, length);
+    snprintf(bytes + sizeof length, length + 1, "%-*s", (int)length, text);
     cargo.bytes = bytes + sizeof length + length;
     load_sides(query, index, &cargo);
     *query->reply = (HttpReply){HTTP_OK, "application/octet-stream", bytes, size};

@@ -14,7 +14,7 @@ HEAD = SHARED / "data/morph/head"
 GENERIC = PROJECT / "graphs/characters/generic.yaml"
 
 # Times each step, from the change to the moment when the page's geometry holds the new points, with their normals.
-# Drawing is left out: a headless browser does it in software.
+# Drawing is left out, since a headless browser does it in software.
 STEPS = """
     stage.redraw = () => {};
     let arrived = () => {};
@@ -49,7 +49,7 @@ def time_steps(browser: Browser, viewer: Viewer, count: int, step: str) -> list[
     """In milliseconds, once every frame is cooked."""
     try:
         browser.open(viewer.address)
-        browser.until("state.take?.cached.length")
+        browser.until("state.take")
         while not browser.value(COOKED):
             browser.run("await new Promise((resolve) => setTimeout(resolve, 1000))")
         browser.settle()

@@ -89,7 +89,7 @@ function drawNode({entry, inside, width, height}) {
     group.setAttribute('class', classes({node: true, [status]: true, open: inside, slot: entry.kind === 'slot',
       bypassed: entry.bypassed, selected: path === state.selected, overridden}));
     time.textContent = seconds ? duration(seconds) : '';
-    time.previousSibling.textContent = cut(entry.type, (seconds ? 12 : 19) - (locked ? 2 : 0));
+    time.previousSibling.textContent = cut(entry.type, (seconds ? 11 + Number(locked) : 19) - (locked ? 2 : 0));
     tip.textContent = `${path} (${entry.type})\n${explain(path)}`;
     eye.style.display = shown.some((name) => liesIn(nodeOf(name), path)) ? '' : 'none';
   });

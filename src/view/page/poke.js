@@ -31,7 +31,7 @@ function distanceTo({path}, place) {
 async function poke({shape, place, ray}, waves) {
   const {frame} = state.picture;
   const creature = creatures().reduce((a, b) => distanceTo(b, place) < distanceTo(a, place) ? b : a);
-  const {radius} = shape.geometry.boundingSphere;
+  const {radius} = shape.bounds.getBoundingSphere(new THREE.Sphere());
   const rounded = (vector) => vector.toArray().map((number) => Number(number.toFixed(4)));
   const key = waves ? {frame, at: rounded(place), speed: brief(WAVE_SPEED * radius, 2)}
     : {frame, at: rounded(place), velocity: rounded(ray.multiplyScalar(PUSH_SPEED * radius)),

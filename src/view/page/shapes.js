@@ -106,16 +106,16 @@ function smoothNormals(normals, points, indices) {
 /** @param {Float32Array} normals @param {Float32Array} points @param {Int32Array} starts */
 function combNormals(normals, points, starts) {
   for (let curve = 0; curve + 1 < starts.length; curve++) {
-    const [root, tip] = [starts[curve], starts[curve + 1] - 1];
-    const x = points[3 * tip] - points[3 * root];
-    const y = points[3 * tip + 1] - points[3 * root + 1];
-    const z = points[3 * tip + 2] - points[3 * root + 2];
-    const length = Math.sqrt(x * x + y * y + z * z);
-    for (let i = root; i <= tip; i++) {
-      const shade = ROOT_SHADE + (1 - ROOT_SHADE) * (i - root) / (tip - root || 1);
-      normals[3 * i] = length ? x / length * shade : 0;
-      normals[3 * i + 1] = length ? y / length * shade : shade;
-      normals[3 * i + 2] = length ? z / length * shade : 0;
+    const root = 3 * starts[curve], tip = 3 * starts[curve + 1] - 3;
+    const x = points[tip] - points[root];
+    const y = points[tip + 1] - points[root + 1] || Number.EPSILON; // So that a hair of no length has a direction.
+    const z = points[tip + 2] - points[root + 2];
+    const scale = 1 / Math.sqrt(x * x + y * y + z * z);
+    const gain = scale * (1 - ROOT_SHADE) / ((tip - root) / 3 || 1);
+    for (let i = root, shade = scale * ROOT_SHADE; i <= tip; i += 3, shade += gain) {
+      normals[i] = x * shade;
+      normals[i + 1] = y * shade;
+      normals[i + 2] = z * shade;
     }
   }
 }
@@ -183,8 +183,7 @@ export class Shape {
     this.part = part;
     this.object.position.fromArray(part.origin);
     if (!this.load('position', {key: id, paint: () => numbers})) return;
-    this.geometry.computeBoundingBox();
-    this.geometry.boundingSphere = this.geometry.boundingBox.getBoundingSphere(new THREE.Sphere());
+    this.geometry.boundingBox = this.geometry.boundingSphere = null;
     const {normal} = this.geometry.attributes;
     if (this.faces.length) smoothNormals(normal.array, numbers, this.geometry.index.array);
     if (this.object.isLineSegments) combNormals(normal.array, numbers, part.arrays['.starts'].numbers);
@@ -193,6 +192,7 @@ export class Shape {
 
   /** @returns {THREE.Box3} In the world. */
   get bounds() {
+    if (!this.geometry.boundingBox) this.geometry.computeBoundingBox();
     return this.geometry.boundingBox.clone().translate(this.object.position);
   }
 

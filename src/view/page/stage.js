@@ -72,7 +72,8 @@ export class Stage {
         old.delete(key);
         shape.node = node;
         shape.move(part);
-        shape.load('tint', paintOf(part, this.painted, this.scale));
+        const scale = state.picture.attribute || part.kind === 'volume' ? this.scale : null;
+        shape.load('tint', paintOf(part, this.painted, scale));
         shape.object.visible = !state.hidden.has(part.name);
         side.scene.add(shape.object);
         side.shapes.set(key, shape);
