@@ -4,7 +4,7 @@
 #include "geo/sample.h"
 #include "tests/support/support.h"
 
-TriMesh test_sheet(float size, float height, int side)
+TriMesh test_square(float size, float height, int side)
 {
     Vec3 *points = PLUSH_NEW(test_arena(), Vec3, (size_t)((side + 1) * (side + 1)));
     Triangle *triangles = PLUSH_NEW(test_arena(), Triangle, (size_t)(2 * side * side));

@@ -4,7 +4,7 @@
 #include "sim/hair/tuck.h"
 
 // A square in the plane y = height, `size` across and facing up, of `side` by `side` quads.
-TriMesh test_sheet(float size, float height, int side);
+TriMesh test_square(float size, float height, int side);
 // Curly, frizzy hairs of `length`, leaning towards +x, whose point counts run from `fewest` to `most` in turn.
 Strands test_groom(const TriMesh *skin, size_t count, float length, int fewest, int most);
 // The listed hairs.

@@ -46,7 +46,7 @@ static Vec3 *swung(const Strands *hairs, float (*angle)(Vec3 root))
 static void guides_are_long_and_evenly_spread(void **state)
 {
     (void)state;
-    TriMesh skin = test_sheet(1, 0, 7);
+    TriMesh skin = test_square(1, 0, 7);
     Strands hairs = test_groom(&skin, 8000, 0.02F, 2, 2);
     Vec3 *points = (Vec3 *)hairs.points;
     for (size_t hair = 0; hair < hairs.count; hair++) // Longer to one side, and every third longer still.
@@ -91,7 +91,7 @@ static float one_radian(Vec3 root) { return 0 * root.x - 1; }
 static void hairs_swing_with_their_guides_and_keep_their_curl(void **state)
 {
     (void)state;
-    TriMesh skin = test_sheet(0.3F, 0, 5);
+    TriMesh skin = test_square(0.3F, 0, 5);
     const Coat *hairs = test_coat(&skin, test_groom(&skin, 1500, 0.05F, 9, 16));
     Following following = follow_share(hairs, 0.1);
     SkinPose pose = rest_pose(hairs);
@@ -106,7 +106,7 @@ static float wave(Vec3 root) { return sinf(9 * root.x) * cosf(7 * root.z); }
 static void a_guide_leads_its_own_hair_exactly(void **state)
 {
     (void)state;
-    TriMesh skin = test_sheet(0.3F, 0, 1);
+    TriMesh skin = test_square(0.3F, 0, 1);
     const Coat *hairs = test_coat(&skin, test_groom(&skin, 900, 0.05F, 6, 6));
     Following following = follow_share(hairs, 1);
     SkinPose pose = rest_pose(hairs);
@@ -126,7 +126,7 @@ static void neighbouring_hairs_show_no_seam(void **state)
         row[2 * i + 1] = vec3_add(row[2 * i], (Vec3){0, 1, 0});
     }
     for (int side = 2; side <= 50; side *= 5) { // Guides that are denser than the mesh, and sparser.
-        TriMesh skin = test_sheet(0.3F, 0, side);
+        TriMesh skin = test_square(0.3F, 0, side);
         const Coat *hairs = test_coat(&skin, (Strands){COUNT, starts, row});
         Following following = follow(hairs, test_groom(&skin, 150, 0.05F, 2, 2));
         SkinPose pose = rest_pose(hairs);
@@ -145,7 +145,7 @@ static void no_guide_is_borrowed_across_a_gap(void **state)
 {
     (void)state;
     // A strip bent into a hairpin: its two arms lie side by side 1 mm apart, and join at x = -0.5.
-    TriMesh skin = test_sheet(1, 0, 40);
+    TriMesh skin = test_square(1, 0, 40);
     Vec3 *bent = (Vec3 *)skin.points;
     for (size_t i = 0; i < skin.point_count; i++) {
         float along = bent[i].x, out = 0.0005F + 0.02F * (bent[i].z + 0.5F);
@@ -167,7 +167,7 @@ static void no_guide_is_borrowed_across_a_gap(void **state)
 static void odd_hairs_are_counted_and_carried(void **state)
 {
     (void)state;
-    TriMesh skin = test_join(test_sheet(1, 0, 2), test_sheet(1, 5, 1));
+    TriMesh skin = test_join(test_square(1, 0, 2), test_square(1, 5, 1));
     const int32_t starts[] = {0, 2, 3, 3, 6, 8, 10};
     const Vec3 rest[] = {{0, 0, 0},    {0, 0.1F, 0}, {0.1F, 0, 0}, {0.2F, 0, 0}, {0.2F, 0, 0},
                          {0.2F, 0, 0}, {0, 0.3F, 0}, {0, 0.4F, 0}, {0, 5, 0},    {0, 5.1F, 0}};
@@ -206,7 +206,7 @@ static void tucking_clears_skin_and_cloth_and_keeps_lengths(void **state)
 static void hair_on_the_back_of_its_skin_is_left_there(void **state)
 {
     (void)state;
-    TriMesh skin = test_sheet(1, 0, 3);
+    TriMesh skin = test_square(1, 0, 3);
     Strands groom = test_groom(&skin, 100, 0.02F, 4, 4);
     groom.points = test_moved(groom.points, 400, quat_from_axis((Vec3){1, 0, 0}, (float)PI), (Vec3){0});
     const Coat *hairs = test_coat(&skin, groom);
@@ -221,7 +221,7 @@ static float highest(const Vec3 *points, size_t count) { return box_of_points(po
 static void fur_starts_flat_stays_under_cloth_and_recovers(void **state)
 {
     (void)state;
-    TriMesh skin = test_sheet(0.2F, 0, 4), cloth = test_sheet(0.4F, 0.008F, 9);
+    TriMesh skin = test_square(0.2F, 0, 4), cloth = test_square(0.4F, 0.008F, 9);
     const Coat *hairs = test_coat(&skin, test_groom(&skin, 300, 0.02F, 5, 5));
     size_t count = points_of(hairs);
     Surroundings covered = test_surroundings(hairs, skin.points, &cloth),
@@ -262,8 +262,8 @@ static void crowded_hair_parts_at_its_own_length(void **state)
 static void only_buried_fur_is_crushed(void **state)
 {
     (void)state;
-    TriMesh ground = test_sheet(1, 0, 30);
-    TriMesh skin = test_join(test_join(ground, test_sheet(2, 0.7F, 1)), test_sphere((Vec3){0}, 0.3F, 16));
+    TriMesh ground = test_square(1, 0, 30);
+    TriMesh skin = test_join(test_join(ground, test_square(2, 0.7F, 1)), test_sphere((Vec3){0}, 0.3F, 16));
     const Coat *hairs = test_coat(&skin, test_groom(&ground, 2000, 0.02F, 3, 3));
     Surroundings around = test_surroundings(hairs, skin.points, NULL);
     Vec3 *points = rest_copy(hairs);

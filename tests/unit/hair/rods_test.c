@@ -55,7 +55,7 @@ static Rig cantilever(float length, float arm, int segments)
     for (int k = 0; k < count; k++)
         points[k] =
             (Vec3){arm * maxf((float)k / (float)segments - 1, 0), length * minf((float)k / (float)segments, 1), 0};
-    TriMesh skin = test_sheet(0.001F, 0, 1);
+    TriMesh skin = test_square(0.001F, 0, 1);
     Rig rig =
         rig_create(&skin, (Strands){1, PLUSH_COPY(test_arena(), int32_t, ((int32_t[]){0, count}), 2), points}, NULL);
     rig.options.sag = 1;
@@ -188,7 +188,7 @@ static void limp_hair_comes_to_rest_on_the_skin(void **state)
 static void a_gale_keeps_fur_under_the_cloth(void **state)
 {
     (void)state;
-    TriMesh patch = test_sheet(0.1F, 0, 1), skin = test_sheet(0.2F, 0, 8), cloth = test_sheet(0.3F, 0.006F, 11);
+    TriMesh patch = test_square(0.1F, 0, 1), skin = test_square(0.2F, 0, 8), cloth = test_square(0.3F, 0.006F, 11);
     Rig rig = rig_create(&skin, test_groom(&patch, 100, 0.02F, 5, 5), &cloth);
     rig.wind = (Wind){.velocity = {20, 20, 0}, .gust = 1, .gust_size = 0.05F};
     for (int frame = 0; frame < 24; frame++) {
