@@ -14,6 +14,7 @@ typedef struct {
     size_t part;
     const PlushPart *sculpt;
     MorphShape shape;
+    const MorphShape *stored; // Its place in the set's part. NULL if another has taken that.
 } Sculpt;
 
 typedef struct {
@@ -99,13 +100,23 @@ static bool gather_sculpts(Builder *builder)
     return true;
 }
 
-static void measure_chunk(void *context, PlushChunk chunk)
+static void plan_chunk(void *context, PlushChunk chunk)
 {
     const Builder *builder = context;
     Sculpt *sculpt = &builder->sculpts.items[chunk.begin];
     const MorphGauge *gauge = &builder->gauges[sculpt->part];
     const Vec3 *points = plush_part_points_about(chunk.scratch, sculpt->sculpt, gauge->base->origin);
-    sculpt->shape = morph_measure(builder->arena, chunk.scratch, gauge, points, sculpt->at);
+    sculpt->shape = morph_plan(builder->arena, chunk.scratch, gauge, points, sculpt->at);
+}
+
+static void measure_chunk(void *context, PlushChunk chunk)
+{
+    const Builder *builder = context;
+    const Sculpt *sculpt = &builder->sculpts.items[chunk.begin];
+    const MorphGauge *gauge = &builder->gauges[sculpt->part];
+    const Vec3 *points = plush_part_points_about(chunk.scratch, sculpt->sculpt, gauge->base->origin);
+    if (sculpt->stored)
+        morph_measure(chunk.scratch, gauge, points, sculpt->stored);
 }
 
 static MorphTarget *target_called(PlushArena *arena, Morphs *morphs, const char *name)
@@ -232,18 +243,50 @@ static bool split_all(Builder *builder)
     return true;
 }
 
+// Makes the set's parts, and its morphs again from those.
+static bool store(Builder *builder)
+{
+    PlushArena *arena = plush_scratch(builder->cook);
+    MorphSet *set = builder->set;
+    for (size_t p = 0; p < set->count; p++) {
+        set->parts[p] = morphs_part(arena, &set->morphs[p]);
+        if (!morphs_of_part(arena, &set->parts[p], &set->morphs[p], plush_error(builder->cook)))
+            return false;
+    }
+    return true;
+}
+
+static bool store_and_measure(Builder *builder)
+{
+    const Morphs *planned = PLUSH_COPY(builder->arena, Morphs, builder->set->morphs, builder->set->count);
+    if (!store(builder))
+        return false;
+    for (size_t i = 0; i < builder->sculpts.count; i++) {
+        Sculpt *sculpt = &builder->sculpts.items[i];
+        const MorphTarget *plan = morphs_find(&planned[sculpt->part], sculpt->target);
+        const MorphTarget *stored = morphs_find(&builder->set->morphs[sculpt->part], sculpt->target);
+        for (size_t s = 0; sculpt->shape.block_count && s < plan->shape_count; s++)
+            if (plan->shapes[s].block_count && plan->shapes[s].blocks == sculpt->shape.blocks)
+                sculpt->stored = &stored->shapes[s];
+    }
+    plush_parallel(builder->sculpts.count, 1, measure_chunk, builder);
+    return true;
+}
+
 static bool build(Builder *builder)
 {
     const PlushParams *params = builder->params;
     for (size_t p = 0; builder->sculpts.count && p < builder->set->count; p++)
         builder->gauges[p] = morph_gauge(builder->arena, &builder->set->morphs[p].base, params->tolerance);
-    plush_parallel(builder->sculpts.count, 1, measure_chunk, builder);
+    plush_parallel(builder->sculpts.count, 1, plan_chunk, builder);
     add_shapes(builder, true);
     for (size_t i = 0; i < params->inbetweens.count; i++)
         if (!check_inbetween(builder, &params->inbetweens.items[i]))
             return false;
     add_shapes(builder, false);
-    return split_all(builder);
+    if (builder->sculpts.count && !store_and_measure(builder))
+        return false;
+    return !params->splits.count || (split_all(builder) && store(builder));
 }
 
 MorphSet *morph_set_build(PlushCook *cook, const PlushParams *params)
@@ -253,19 +296,14 @@ MorphSet *morph_set_build(PlushCook *cook, const PlushParams *params)
     MorphSet *set = PLUSH_NEW(arena, MorphSet, 1);
     *set = (MorphSet){rest->part_count, PLUSH_NEW(arena, Morphs, rest->part_count),
                       PLUSH_NEW(arena, PlushPart, rest->part_count)};
-    for (size_t p = 0; p < set->count; p++)
+    for (size_t p = 0; p < set->count; p++) {
         if (!morphs_of_part(arena, &rest->parts[p], &set->morphs[p], plush_error(cook)))
             return NULL;
+        set->parts[p] = rest->parts[p].kind == PLUSH_MORPHS ? rest->parts[p] : morphs_part(arena, &set->morphs[p]);
+    }
     Builder builder = {cook, params, plush_arena_create(arena), set, PLUSH_NEW(arena, MorphGauge, set->count)};
     if (set->count && (!gather_sculpts(&builder) || !build(&builder)))
         return NULL;
-    bool changed = builder.sculpts.count || params->splits.count;
-    for (size_t p = 0; p < set->count; p++) {
-        bool stands = !changed && rest->parts[p].kind == PLUSH_MORPHS;
-        set->parts[p] = stands ? rest->parts[p] : morphs_part(arena, &set->morphs[p]);
-        if (!morphs_of_part(arena, &set->parts[p], &set->morphs[p], plush_error(cook)))
-            return NULL;
-    }
     plush_arena_destroy(builder.arena);
     list_names(arena, set);
     return set;

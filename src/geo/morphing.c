@@ -40,7 +40,50 @@ MorphGauge morph_gauge(PlushArena *arena, const PlushPart *base, float tolerance
         face_areas[face] = face_area(base, base->points, face);
         add_to_corners(base, face, face_areas[face], areas);
     }
-    return (MorphGauge){base, tolerance, areas, face_areas};
+    Vec3 *directions = PLUSH_NEW_RAW(arena, Vec3, base->point_count);
+    for (size_t i = 0; i < base->point_count; i++)
+        directions[i] = vec3_unit(areas[i]);
+    return (MorphGauge){base, tolerance, areas, directions, face_areas};
+}
+
+static inline bool touches(const PlushPart *mesh, size_t face, const uint8_t *moved)
+{
+    for (int32_t c = mesh->starts[face]; c < mesh->starts[face + 1]; c++)
+        if (moved[mesh->corners[c]])
+            return true;
+    return false;
+}
+
+static const uint8_t *moved_points(PlushArena *arena, const MorphGauge *gauge, const Vec3 *points)
+{
+    const Vec3 *base = gauge->base->points;
+    size_t count = gauge->base->point_count;
+    float least2 = gauge->tolerance * gauge->tolerance;
+    uint8_t *moved = PLUSH_NEW_RAW(arena, uint8_t, count);
+    for (size_t i = 0; i < count; i++)
+        moved[i] = vec3_length2(vec3_sub(points[i], base[i])) > least2;
+    return moved;
+}
+
+MorphShape morph_plan(PlushArena *arena, PlushArena *scratch, const MorphGauge *gauge, const Vec3 *points, float at)
+{
+    const PlushPart *base = gauge->base;
+    const uint8_t *moved = moved_points(scratch, gauge, points);
+    size_t block_count = (base->point_count + MORPH_BLOCK - 1) / MORPH_BLOCK;
+    uint8_t *changes = PLUSH_NEW(scratch, uint8_t, block_count);
+    for (size_t i = 0; i < base->point_count; i++)
+        changes[i / MORPH_BLOCK] |= moved[i];
+    bool may_spread = gauge->areas && memchr(changes, 0, block_count); // Normals also turn beside a moved point.
+    for (size_t face = 0; may_spread && face < base->face_count; face++)
+        if (touches(base, face, moved))
+            for (int32_t c = base->starts[face]; c < base->starts[face + 1]; c++)
+                changes[base->corners[c] / MORPH_BLOCK] = 1;
+    IndexList blocks = {0};
+    for (size_t b = 0; b < block_count; b++)
+        if (changes[b])
+            LIST_PUSH(scratch, &blocks, (int32_t)b);
+    return (MorphShape){at, blocks.count, PLUSH_COPY(arena, int32_t, blocks.items, blocks.count),
+                        .will_turn = gauge->areas && blocks.count};
 }
 
 // Only the faces that touch a moved point are measured again.
@@ -48,33 +91,24 @@ static const Vec3 *measure_turns(PlushArena *arena, const MorphGauge *gauge, con
 {
     const PlushPart *base = gauge->base;
     Vec3 *turns = PLUSH_NEW(arena, Vec3, base->point_count);
-    for (size_t face = 0; face < base->face_count; face++) {
-        uint8_t touched = 0;
-        for (int32_t c = base->starts[face]; c < base->starts[face + 1]; c++)
-            touched |= moved[base->corners[c]];
-        if (touched)
+    for (size_t face = 0; face < base->face_count; face++)
+        if (touches(base, face, moved))
             add_to_corners(base, face, vec3_sub(face_area(base, points, face), gauge->face_areas[face]), turns);
-    }
     for (size_t i = 0; i < base->point_count; i++)
         if (vec3_length2(turns[i]) > 0)
-            turns[i] = vec3_sub(vec3_unit(vec3_add(gauge->areas[i], turns[i])), vec3_unit(gauge->areas[i]));
+            turns[i] = vec3_sub(vec3_unit(vec3_add(gauge->areas[i], turns[i])), gauge->directions[i]);
     return turns;
 }
 
-MorphShape morph_measure(PlushArena *arena, PlushArena *scratch, const MorphGauge *gauge, const Vec3 *points, float at)
+void morph_measure(PlushArena *scratch, const MorphGauge *gauge, const Vec3 *points, const MorphShape *shape)
 {
     size_t count = gauge->base->point_count;
-    Vec3 *moves = PLUSH_NEW_RAW(scratch, Vec3, count);
-    uint8_t *moved = PLUSH_NEW_RAW(scratch, uint8_t, count);
     const Vec3 *base = gauge->base->points;
-    float least2 = gauge->tolerance * gauge->tolerance;
-    for (size_t i = 0; i < count; i++) {
-        Vec3 move = vec3_sub(points[i], base[i]);
-        moved[i] = vec3_length2(move) > least2;
-        moves[i] = moved[i] ? move : (Vec3){0};
-    }
-    return morph_shape_pack(arena, at, moves, gauge->areas ? measure_turns(scratch, gauge, points, moved) : NULL,
-                            count);
+    const uint8_t *moved = moved_points(scratch, gauge, points);
+    Vec3 *moves = PLUSH_NEW_RAW(scratch, Vec3, count);
+    for (size_t i = 0; i < count; i++)
+        moves[i] = moved[i] ? vec3_sub(points[i], base[i]) : (Vec3){0};
+    morph_shape_fill(shape, moves, shape->turns ? measure_turns(scratch, gauge, points, moved) : NULL, count);
 }
 
 MorphTarget morph_target_masked(PlushArena *arena, const MorphTarget *target, const float *shares, size_t point_count)

@@ -116,7 +116,7 @@ static bool is_shared(const TetMesh *mesh, const Adjacency *corners, size_t tet,
 {
     for (int32_t k = corners->starts[side.at[0]]; k < corners->starts[side.at[0] + 1]; k++) {
         size_t other = (size_t)corners->items[k] / 4;
-        if ((other != tet) & tet_has(mesh->tets[other], side.at[1]) & tet_has(mesh->tets[other], side.at[2]))
+        if (other != tet && tet_has(mesh->tets[other], side.at[1]) && tet_has(mesh->tets[other], side.at[2]))
             return true;
     }
     return false;

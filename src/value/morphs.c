@@ -21,16 +21,17 @@ static bool any_change(const Vec3 *deltas, size_t first, size_t count)
     return changes;
 }
 
-static const Vec3 *gather_blocks(PlushArena *arena, const MorphShape *shape, const Vec3 *deltas, size_t point_count)
+static void gather_blocks(Vec3 *packed, const MorphShape *shape, const Vec3 *deltas, size_t point_count)
 {
-    Vec3 *packed = PLUSH_NEW_RAW(arena, Vec3, shape->block_count * MORPH_BLOCK);
     if (shape->block_count) // Only the last can run past the points.
         memset(packed + (shape->block_count - 1) * MORPH_BLOCK, 0, MORPH_BLOCK * sizeof(Vec3));
-    for (size_t b = 0; b < shape->block_count; b++) {
+    for (size_t b = 0, run; b < shape->block_count; b += run) {
         size_t first = (size_t)shape->blocks[b] * MORPH_BLOCK;
-        memcpy(packed + b * MORPH_BLOCK, deltas + first, min_size(MORPH_BLOCK, point_count - first) * sizeof(Vec3));
+        for (run = 1; b + run < shape->block_count && shape->blocks[b + run] == shape->blocks[b + run - 1] + 1;)
+            run++;
+        size_t count = min_size(run * MORPH_BLOCK, point_count - first);
+        memcpy(packed + b * MORPH_BLOCK, deltas + first, count * sizeof(Vec3));
     }
-    return packed;
 }
 
 MorphShape morph_shape_pack(PlushArena *arena, float at, const Vec3 *moves, const Vec3 *turns, size_t point_count)
@@ -42,9 +43,17 @@ MorphShape morph_shape_pack(PlushArena *arena, float at, const Vec3 *moves, cons
             LIST_PUSH(arena, &blocks, (int32_t)(first / MORPH_BLOCK));
     }
     MorphShape shape = {at, blocks.count, blocks.items};
-    shape.moves = gather_blocks(arena, &shape, moves, point_count);
-    shape.turns = turns && blocks.count ? gather_blocks(arena, &shape, turns, point_count) : NULL;
+    shape.moves = PLUSH_NEW_RAW(arena, Vec3, blocks.count * MORPH_BLOCK);
+    shape.turns = turns && blocks.count ? PLUSH_NEW_RAW(arena, Vec3, blocks.count * MORPH_BLOCK) : NULL;
+    morph_shape_fill(&shape, moves, turns, point_count);
     return shape;
+}
+
+void morph_shape_fill(const MorphShape *shape, const Vec3 *moves, const Vec3 *turns, size_t point_count)
+{
+    gather_blocks((Vec3 *)shape->moves, shape, moves, point_count);
+    if (shape->turns)
+        gather_blocks((Vec3 *)shape->turns, shape, turns, point_count);
 }
 
 Vec3 *morph_shape_unpack(PlushArena *arena, const MorphShape *shape, const Vec3 *deltas, size_t point_count)
@@ -78,10 +87,15 @@ MorphTarget *morphs_find(const Morphs *morphs, const char *name)
     return NULL;
 }
 
+// With no items, it only leaves room.
 static void *append(void *to, const void *items, size_t size)
 {
-    return size ? (char *)memcpy(to, items, size) + size : to;
+    if (size && items)
+        memcpy(to, items, size);
+    return size ? (char *)to + size : to;
 }
+
+static bool has_turns(const MorphShape *shape) { return shape->turns || shape->will_turn; }
 
 static void store_shapes(PlushArena *arena, PlushPart *part, const Morphs *morphs)
 {
@@ -90,7 +104,7 @@ static void store_shapes(PlushArena *arena, PlushPart *part, const Morphs *morph
         for (size_t s = 0; s < morphs->targets.items[t].shape_count; s++, shape_count++) {
             const MorphShape *shape = &morphs->targets.items[t].shapes[s];
             block_count += shape->block_count;
-            turned_count += shape->turns ? shape->block_count : 0;
+            turned_count += has_turns(shape) ? shape->block_count : 0;
         }
     Row *rows = part_new_raw(arena, part, ".morph_shapes", PLUSH_ON_PART, PLUSH_TYPE_INT, shape_count * ROW_INTS);
     float *ats = part_new_raw(arena, part, ".morph_at", PLUSH_ON_PART, PLUSH_TYPE_FLOAT, shape_count);
@@ -101,11 +115,11 @@ static void store_shapes(PlushArena *arena, PlushPart *part, const Morphs *morph
         for (size_t s = 0; s < morphs->targets.items[t].shape_count; s++) {
             const MorphShape *shape = &morphs->targets.items[t].shapes[s];
             size_t size = shape->block_count * MORPH_BLOCK * sizeof(Vec3);
-            *rows++ = (Row){(int32_t)t, (int32_t)shape->block_count, shape->turns != NULL};
+            *rows++ = (Row){(int32_t)t, (int32_t)shape->block_count, has_turns(shape)};
             *ats++ = shape->at;
             blocks = append(blocks, shape->blocks, shape->block_count * sizeof(int32_t));
             moves = append(moves, shape->moves, size);
-            turns = append(turns, shape->turns, shape->turns ? size : 0);
+            turns = append(turns, shape->turns, has_turns(shape) ? size : 0);
         }
 }
 

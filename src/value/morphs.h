@@ -15,6 +15,7 @@ typedef struct {
     const int32_t *blocks; // Rising. Block b starts at point b x MORPH_BLOCK.
     const Vec3 *moves;     // MORPH_BLOCK for each block, in metres.
     const Vec3 *turns;     // What is added to the normals there. NULL if nothing is.
+    bool will_turn;        // A plan has blocks and no deltas yet. This says whether `turns` will be among them.
 } MorphShape;
 
 typedef struct {
@@ -31,6 +32,8 @@ typedef struct {
 
 // From a delta for each point. `turns` may be NULL.
 MorphShape morph_shape_pack(PlushArena *arena, float at, const Vec3 *moves, const Vec3 *turns, size_t point_count);
+// Sets the deltas of a plan that morphs_part has made room for, as morphs_of_part gives it, before the part is used.
+void morph_shape_fill(const MorphShape *shape, const Vec3 *moves, const Vec3 *turns, size_t point_count);
 // The way back, for a shape's `moves` or `turns`.
 Vec3 *morph_shape_unpack(PlushArena *arena, const MorphShape *shape, const Vec3 *deltas, size_t point_count);
 // Adds a shape in its place, or replaces the one that is reached at the same weight. The old list stays as it was.
