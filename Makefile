@@ -108,7 +108,12 @@ fuzz: $(BUILD)/plush
 
 fuzzers: $(patsubst %.c,$(BUILD)/%,$(call find,tests/fuzz,*_fuzz.c))
 
-$(BUILD)/tests/fuzz/%: LDFLAGS += -fsanitize=fuzzer
+# The readers need under half of the sources, and instrumented code is slow to compile.
+$(BUILD)/readers.a: $(call objects,$(call find,$(addprefix src/,base value geo formats anim),*.c))
+	@rm -f $@ && $(AR) rcsT $@ $^
+
+$(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/readers.a
+	@mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
 bench: $(BUILD)/plush $(BENCHES)
 	@BUILD=$(abspath $(BUILD)) tests/bench/run.sh $(ONLY)
