@@ -4,7 +4,7 @@
 
 enum { GRAIN = 512, MAX_TRIES = 4, REMEMBERED = 4, MOST_RETREATS = 4 };
 static const float BEHIND_WINDING = 0.25F; // Enough for a point behind its nearest face, as under an open floor.
-static const float TRAPPED_DEPTH = 5;      // In distances.
+static const float TRAPPED_DEPTH = 6.5F;   // In distances.
 static const float CLOSE_ENOUGH = 0.99F;   // Of the distance.
 
 Solid solid_of(PlushArena *arena, const TriMesh *mesh, const Bvh *bvh)
