@@ -42,22 +42,15 @@ install_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# The tests start a private Slurm, so the services that this installs are neither started nor left to start at boot.
-install_slurm() (
-    policy=/usr/sbin/policy-rc.d fresh=() verdict=0
-    for service in munge slurmctld slurmd; do is_installed "$service" || fresh+=("$service"); done
-    [[ ! -x $policy ]] || "$policy" slurmd start || verdict=$?
-    if command -v dpkg-query >/dev/null && ((${#fresh[@]} && verdict != 101)); then # 101 forbids a start.
-        [[ ! -e $policy ]] || as_root mv "$policy" "$policy.kept"
-        trap 'as_root rm -f "$policy"; [[ ! -e $policy.kept ]] || as_root mv "$policy.kept" "$policy"' EXIT
-        printf '#!/bin/sh\nexit 101\n' | as_root tee "$policy" >/dev/null
-        as_root chmod +x "$policy"
+# The tests start a private Slurm. Debian starts the daemons that it installs only if /etc/slurm/slurm.conf exists, and
+# then they would join that cluster, so such a machine is left as it is.
+install_slurm() {
+    if [[ -e /etc/slurm/slurm.conf ]]; then
+        echo "setup: this machine belongs to a Slurm cluster, so no part of Slurm is installed" >&2
+    else
+        install_packages munge slurmctld slurmd slurm-client
     fi
-    install_packages munge slurmctld slurmd slurm-client
-    for service in "${fresh[@]}"; do
-        if is_installed "$service"; then as_root update-rc.d "$service" disable; fi
-    done
-)
+}
 
 # OpenUSD is not in Debian. It referees some tests, which skip without it.
 install_referee() {
