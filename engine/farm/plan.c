@@ -182,6 +182,9 @@ static void add_job(Planner *planner, const GraphNode *node, Works all)
 
     FarmJob job = {node, node->type->step ? JOB_SOLVER : node->type->finish ? JOB_WRITER : JOB_FRAMES};
     job.keeps = job.kind == JOB_FRAMES && is_costly(node);
+    Stream *const *streams = works.items[0]->task->node->streams;
+    if (streams && streams[0])
+        job.target = streams[0]->key;
     double length = works.items[works.count - 1]->task->frame - works.items[0]->task->frame + 1;
     double asked = node->farm && node->farm->chunk ? node->farm->chunk : USUAL_CHUNK_FRAMES;
     double frames = job.kind == JOB_SOLVER ? INFINITY : fmax(asked, ceil(length / MOST_CHUNKS));

@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     const GraphNode *node;
     JobKind kind;
-    bool keeps; // Its values must go to disk, for later jobs.
+    bool keeps;         // Its values must go to disk, for later jobs.
+    PlushDigest target; // Of a writer: stands for the path of its first frame.
     LIST(Chunk) chunks;
     LIST(Prerequisite) after;
     NameList riders; // The cheap nodes that it cooks on the way.

@@ -16,6 +16,7 @@ enum { SIGNALLED = 128, NOT_RUN = 127, READ_BYTES = 4096 };
 typedef struct {
     int output, errors; // Descriptors.
     bool tied;          // It ends with its parent.
+    char **environment; // NULL: ours.
 } Launch;
 
 static _Noreturn void become(char *const *words, Launch launch, pid_t parent, int failure)
@@ -24,7 +25,7 @@ static _Noreturn void become(char *const *words, Launch launch, pid_t parent, in
         _exit(NOT_RUN);
     dup2(launch.output, STDOUT_FILENO);
     dup2(launch.errors, STDERR_FILENO);
-    execvp(words[0], words);
+    execvpe(words[0], words, launch.environment ? launch.environment : environ);
     int cause = errno;
     _exit(write(failure, &cause, sizeof cause) > 0 ? NOT_RUN : 1);
 }
@@ -92,9 +93,20 @@ static const char *take_text(PlushArena *arena, int descriptor)
     return text_string(&text);
 }
 
-const char *process_output(PlushArena *arena, NameList words, PlushError *error)
+static char **environment_without(PlushArena *arena, const char *prefix)
 {
-    Launch launch = {memfd_create("output", MFD_CLOEXEC), memfd_create("errors", MFD_CLOEXEC)};
+    LIST(char *) kept = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (strncmp(*variable, prefix, strlen(prefix)) != 0)
+            LIST_PUSH(arena, &kept, *variable);
+    LIST_PUSH(arena, &kept, NULL);
+    return kept.items;
+}
+
+const char *process_output(PlushArena *arena, NameList words, const char *hidden, PlushError *error)
+{
+    char **environment = hidden ? environment_without(arena, hidden) : NULL;
+    Launch launch = {memfd_create("output", MFD_CLOEXEC), memfd_create("errors", MFD_CLOEXEC), false, environment};
     int status = -1;
     if (launch.output < 0 || launch.errors < 0)
         plush_error_set(error, "cannot run %s: %s", words.items[0], strerror(errno));

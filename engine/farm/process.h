@@ -11,7 +11,8 @@ pid_t process_start(PlushArena *arena, NameList words, PlushError *error);
 // Whether it has ended. If so, `status` is its exit status, or 128 plus the signal.
 bool process_ended(pid_t process, bool wait, int *status);
 // Runs a program to its end, and gives what it printed. If it fails, the answer is NULL and the error quotes it.
-const char *process_output(PlushArena *arena, NameList words, PlushError *error);
+// It does not get the environment variables whose names start with `hidden`, which may be NULL.
+const char *process_output(PlushArena *arena, NameList words, const char *hidden, PlushError *error);
 // Runs a program to its end on our standard streams, and gives its status as process_ended does; -1 on failure.
 int process_run(PlushArena *arena, NameList words, PlushError *error);
 

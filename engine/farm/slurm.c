@@ -18,6 +18,17 @@ static const char *ids_path(PlushArena *arena, const char *folder) { return path
 
 bool slurm_was_sent(PlushArena *arena, const char *folder) { return file_note(ids_path(arena, folder)).exists; }
 
+// A user's defaults, such as SQUEUE_PARTITION, would hide jobs.
+static NameList ask_squeue(PlushArena *arena, const char *const *flags, bool *answered, PlushError *error)
+{
+    NameList words = {0};
+    words_add(arena, &words, PLUSH_NAMES("squeue", "--noheader", "--all"));
+    words_add(arena, &words, flags);
+    const char *output = process_output(arena, words, "SQUEUE_", error);
+    *answered = output != NULL;
+    return text_lines(arena, output);
+}
+
 // Scripts.
 
 // sbatch refuses a script that holds a carriage return just before a line feed, so the quotes part them.
@@ -56,10 +67,12 @@ static Text job_script(PlushArena *arena, const PlushData *plan, const PlushData
 
 // Sending.
 
-// Slurm passes a name on to logs and to mail, so it gets only plain characters.
+// Slurm passes a name on to logs and to mail, so it gets only plain characters. A writer's ends with its target.
 static const char *job_name(PlushArena *arena, const PlushData *plan, const PlushData *job)
 {
-    char *name = plush_format(arena, "plush-%s-%s", plush_data_text(plan, "submission"), plush_data_text(job, "node"));
+    const char *target = plush_data_text(job, "target");
+    char *name = plush_format(arena, "plush-%s-%s%s%s", plush_data_text(plan, "submission"),
+                              plush_data_text(job, "node"), *target ? "-" : "", target);
     for (char *at = name; *at; at++)
         if (!isalnum((unsigned char)*at) && *at != '-')
             *at = *at == '/' ? '.' : '_';
@@ -76,7 +89,9 @@ static void add_resources(PlushArena *arena, const PlushData *job, NameList *wor
         LIST_PUSH(arena, words, plush_format(arena, "--partition=%s", plush_data_text(job, "partition")));
 }
 
-static void add_dependencies(PlushArena *arena, const PlushData *job, NameList ids, NameList *words)
+// `earlier` has a line "ID NAME" for each job that was in the queue. A writer goes after those with its target, which
+// could otherwise finish last and leave an older result in the files.
+static void add_dependencies(PlushArena *arena, const PlushData *job, NameList ids, NameList earlier, NameList *words)
 {
     const PlushData *after = data_list(job, "after");
     Text list = {arena};
@@ -84,12 +99,18 @@ static void add_dependencies(PlushArena *arena, const PlushData *job, NameList i
         text_print(&list, "%s%s:%s",
                    list.size ? "," : "--dependency=", plush_data_number(item, "each") ? "aftercorr" : "afterok",
                    ids.items[(size_t)plush_data_number(item, "job") - 1]);
+    const char *target = plush_data_text(job, "target");
+    for (size_t i = 0; *target && i < earlier.count; i++)
+        if (string_ends(earlier.items[i], target))
+            text_print(&list, "%safterany:%.*s", list.size ? "," : "--dependency=", (int)strcspn(earlier.items[i], " "),
+                       earlier.items[i]);
     if (list.size)
         words_add(arena, words, PLUSH_NAMES(text_string(&list), "--kill-on-invalid-dep=yes"));
 }
 
 // Gives Slurm's id; NULL on failure.
-static const char *send_job(PlushArena *arena, const PlushData *plan, const char *tag, NameList ids, PlushError *error)
+static const char *send_job(PlushArena *arena, const PlushData *plan, const char *tag, NameList ids, NameList earlier,
+                            PlushError *error)
 {
     const PlushData *job = &data_list(plan, "jobs")->items[ids.count];
     const char *stem = plush_format(arena, "%s/%zu", plush_data_text(plan, "folder"), ids.count + 1);
@@ -103,10 +124,10 @@ static const char *send_job(PlushArena *arena, const PlushData *plan, const char
                           "--comment", tag, "--chdir=/", "--open-mode=append", "--output", remarks,
                           plush_format(arena, "--array=0-%u", data_list(job, "tasks")->count - 1)));
     add_resources(arena, job, &words);
-    add_dependencies(arena, job, ids, &words);
+    add_dependencies(arena, job, ids, earlier, &words);
     LIST_PUSH(arena, &words, path);
     bool saved = plush_save(arena, path, script.bytes, script.size, error);
-    NameList lines = text_lines(arena, saved ? process_output(arena, words, error) : NULL);
+    NameList lines = text_lines(arena, saved ? process_output(arena, words, NULL, error) : NULL);
     const char *answer = lines.count ? lines.items[lines.count - 1] : ""; // A site's wrapper may print before it.
     if (isdigit((unsigned char)*answer))
         return string_copy_n(arena, answer, strspn(answer, "0123456789"));
@@ -130,7 +151,8 @@ static const char *new_tag(PlushArena *arena, const char *folder)
 bool slurm_send(PlushArena *arena, const PlushData *plan, PlushError *error)
 {
     const char *folder = plush_data_text(plan, "folder"), *tag = new_tag(arena, folder);
-    NameList ids = {0};
+    bool answered; // If not, sbatch says what is wrong.
+    NameList ids = {0}, earlier = ask_squeue(arena, PLUSH_NAMES("--format=%F %j"), &answered, error);
     Text lines = {arena};
     text_print(&lines, "%s\n", tag);
     // Each id is saved at once, so that jobs can be cancelled however this process ends.
@@ -138,7 +160,7 @@ bool slurm_send(PlushArena *arena, const PlushData *plan, PlushError *error)
         if (ids.count == data_list(plan, "jobs")->count)
             return true;
         plush_error_set(error, "sbatch gave no job id");
-        const char *id = send_job(arena, plan, tag, ids, error);
+        const char *id = send_job(arena, plan, tag, ids, earlier, error);
         if (!id)
             break;
         LIST_PUSH(arena, &ids, id);
@@ -163,10 +185,13 @@ bool slurm_state_is_final(const char *state)
 
 static void read_queue_line(PlushArena *arena, const char *line, Queue *queue)
 {
-    char id[32], task[32], state[32], comment[32];
-    if (sscanf(line, "%31s %31s %31s %31s", id, task, state, comment) != 4 || !string_equal(comment, queue->tag))
+    char id[32], task[32], state[32], comment[32], reason[128] = "";
+    if (sscanf(line, "%31s %31s %31s %31s %127[^\n]", id, task, state, comment, reason) < 4 ||
+        !string_equal(comment, queue->tag))
         return;
     *map_slot_name(arena, &queue->states, plush_format(arena, "%s_%s", id, task)) = string_copy(arena, state);
+    if (string_equal(state, "PENDING") && !string_equal(reason, "Dependency") && !string_equal(reason, "None"))
+        *map_slot_name(arena, &queue->reasons, string_copy(arena, id)) = string_copy(arena, reason);
     if (slurm_state_is_final(state) || map_get_name(&queue->states, id))
         return;
     char *live = string_copy(arena, id);
@@ -184,19 +209,16 @@ bool slurm_ask(PlushArena *arena, Queue *queue, PlushError *error)
 {
     if (!queue->ids.count)
         return true;
-    NameList words = {0};
     Text list = {arena}; // The first comes twice: asked for one id alone, squeue fails if it has forgotten it.
     text_print(&list, "--jobs=%s", queue->ids.items[0]);
     for (size_t i = 0; i < queue->ids.count; i++)
         text_print(&list, ",%s", queue->ids.items[i]);
-    words_add(arena, &words,
-              PLUSH_NAMES("squeue", "--noheader", "--array", "--all", "--states=all", "--format=%F %K %T %k",
-                          text_string(&list)));
-    const char *output = process_output(arena, words, error);
-    NameList lines = text_lines(arena, output);
+    bool answered;
+    NameList lines = ask_squeue(
+        arena, PLUSH_NAMES("--array", "--states=all", "--format=%F %K %T %k %r", text_string(&list)), &answered, error);
     for (size_t i = 0; i < lines.count; i++)
         read_queue_line(arena, lines.items[i], queue);
-    return output != NULL;
+    return answered;
 }
 
 const char *queue_state(PlushArena *arena, const Queue *queue, size_t job, size_t task)
@@ -204,6 +226,11 @@ const char *queue_state(PlushArena *arena, const Queue *queue, size_t job, size_
     if (job >= queue->ids.count)
         return NULL;
     return map_get_name(&queue->states, plush_format(arena, "%s_%zu", queue->ids.items[job], task));
+}
+
+const char *queue_reason(const Queue *queue, size_t job)
+{
+    return job < queue->ids.count ? map_get_name(&queue->reasons, queue->ids.items[job]) : NULL;
 }
 
 bool plush_farm_cancel(PlushArena *arena, const char *folder, PlushError *error)
@@ -218,5 +245,5 @@ bool plush_farm_cancel(PlushArena *arena, const char *folder, PlushError *error)
     for (size_t i = 0; i < queue.live.count; i++)
         LIST_PUSH(arena, &words, queue.live.items[i]);
     return plush_save(arena, path_join(arena, folder, "cancelled"), "", 0, error) &&
-           process_output(arena, words, error);
+           process_output(arena, words, "SCANCEL_", error);
 }

@@ -14,6 +14,7 @@ typedef struct {
     const char *tag;
     NameList ids;  // By job. The last are missing if sending was cut short.
     Map states;    // From "ID_TASK".
+    Map reasons;   // From "ID": why Slurm has not started it, unless it only waits for other jobs.
     NameList live; // The ids that have tasks yet to end.
 } Queue;
 
@@ -22,4 +23,6 @@ Queue queue_of(PlushArena *arena, const char *folder);
 bool slurm_ask(PlushArena *arena, Queue *queue, PlushError *error);
 // Such as "PENDING"; NULL if it is not known. Both count from 0.
 const char *queue_state(PlushArena *arena, const Queue *queue, size_t job, size_t task);
+// Such as "Resources"; NULL if there is none.
+const char *queue_reason(const Queue *queue, size_t job);
 bool slurm_state_is_final(const char *state);

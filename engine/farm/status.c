@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/pool.h"
+#include "base/text.h"
 #include "engine/farm/papers.h"
 #include "engine/farm/process.h"
 #include "engine/farm/slurm.h"
@@ -167,10 +168,14 @@ static PlushData job_data(const Inquiry *inquiry, size_t job)
         worst = state > worst ? state : worst;
         plush_data_push(arena, &tasks, task_data(inquiry, job, task));
     }
-    copy_fields(arena, &data, &inquiry->planned->items[job], PLUSH_NAMES("id", "node", "character", "stage", "after"));
+    copy_fields(arena, &data, &inquiry->planned->items[job],
+                PLUSH_NAMES("id", "node", "type", "character", "stage", "after"));
     if (job < inquiry->queue.ids.count)
         plush_data_put(arena, &data, "slurm", PLUSH_DATA_OF_TEXT(inquiry->queue.ids.items[job]));
     plush_data_put(arena, &data, "state", PLUSH_DATA_OF_TEXT(STATE_NAMES[worst]));
+    const char *reason = queue_reason(&inquiry->queue, job);
+    if (reason && worst == WAITING)
+        plush_data_put(arena, &data, "reason", PLUSH_DATA_OF_TEXT(reason));
     plush_data_put(arena, &data, "tasks", tasks);
     return data;
 }
@@ -207,6 +212,42 @@ bool submission_status(PlushArena *arena, const char *folder, PlushData *status,
     plush_data_put(arena, status, "ok", PLUSH_DATA_OF_BOOL(ok));
     plush_data_put(arena, status, "jobs", jobs);
     return true;
+}
+
+static double sum_field(const PlushData *list, const char *key)
+{
+    double sum = 0;
+    for (size_t i = 0; i < list->count; i++)
+        sum += plush_data_number(&list->items[i], key);
+    return sum;
+}
+
+static PlushData job_report(PlushArena *arena, const PlushData *job)
+{
+    const PlushData *tasks = data_list(job, "tasks");
+    const char *state = plush_data_text(job, "state");
+    PlushData node = PLUSH_DATA_EMPTY_RECORD;
+    plush_data_put(arena, &node, "path", PLUSH_DATA_OF_TEXT(plush_data_text(job, "node")));
+    copy_fields(arena, &node, job, PLUSH_NAMES("type"));
+    plush_data_put(arena, &node, "status", PLUSH_DATA_OF_TEXT(string_equal(state, STATE_NAMES[DONE]) ? "ok" : state));
+    for (const char *const *key = PLUSH_NAMES("cooked", "reused", "seconds"); *key; key++)
+        plush_data_put(arena, &node, *key, PLUSH_DATA_OF_NUMBER(sum_field(tasks, *key)));
+    for (size_t i = 0; i < tasks->count && !plush_data_find(&node, "error"); i++)
+        copy_fields(arena, &node, &tasks->items[i], PLUSH_NAMES("error"));
+    return node;
+}
+
+PlushData plush_farm_report(PlushArena *arena, const PlushData *status)
+{
+    const PlushData *jobs = data_list(status, "jobs");
+    PlushData report = PLUSH_DATA_EMPTY_RECORD, nodes = PLUSH_DATA_EMPTY_LIST;
+    for (size_t i = 0; i < jobs->count; i++)
+        plush_data_push(arena, &nodes, job_report(arena, &jobs->items[i]));
+    bool ok = plush_data_number(status, "ok") && plush_data_number(status, "ended");
+    plush_data_put(arena, &report, "ok", PLUSH_DATA_OF_BOOL(ok));
+    plush_data_put(arena, &report, "seconds", PLUSH_DATA_OF_NUMBER(sum_field(&nodes, "seconds")));
+    plush_data_put(arena, &report, "nodes", nodes);
+    return report;
 }
 
 double submission_pause(double waited)

@@ -1,5 +1,6 @@
 #include "engine/farm/submission.h"
 
+#include "base/digest.h"
 #include "base/files.h"
 #include "base/path.h"
 #include "engine/cook/report.h"
@@ -112,10 +113,14 @@ static PlushData job_data(PlushArena *arena, const FarmJob *job, size_t id, Plus
     PlushData data = PLUSH_DATA_EMPTY_RECORD;
     plush_data_put(arena, &data, "id", PLUSH_DATA_OF_NUMBER(id));
     plush_data_put(arena, &data, "node", PLUSH_DATA_OF_TEXT(path));
+    plush_data_put(arena, &data, "type", PLUSH_DATA_OF_TEXT(job->node->type_name));
     plush_data_put(arena, &data, "character",
                    PLUSH_DATA_OF_TEXT(string_copy_n(arena, path, slash ? (size_t)(slash - path) : 0)));
     plush_data_put(arena, &data, "stage", PLUSH_DATA_OF_TEXT(slash ? slash + 1 : path));
     plush_data_put(arena, &data, "kind", PLUSH_DATA_OF_TEXT(KINDS[job->kind]));
+    if (job->kind == JOB_WRITER)
+        plush_data_put(arena, &data, "target",
+                       PLUSH_DATA_OF_TEXT(plush_format(arena, "%.12s", digest_name(job->target).text)));
     plush_data_put(arena, &data, "riders", data_of_texts(arena, job->riders.items, job->riders.count));
     plush_data_put(arena, &data, "after", after_data(arena, job));
     plush_data_put(arena, &data, "cores", PLUSH_DATA_OF_NUMBER(options.threads));

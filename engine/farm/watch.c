@@ -35,6 +35,7 @@ typedef struct {
     Request request;
     PlushStatus status;
     Ending ending;
+    bool reported; // Since the files last changed.
 } Watch;
 
 static void tell(const Watch *watch, const char *format, ...) PLUSH_PRINTF(2, 3);
@@ -50,9 +51,23 @@ static void tell(const Watch *watch, const char *format, ...)
     plush_arena_destroy(line.arena);
 }
 
+static void give_report(Watch *watch, PlushData report)
+{
+    watch->options->on_report(watch->options->context, &report);
+    watch->reported = true;
+}
+
+// A cook's own report says more, so it stands.
+static void report_outcome(Watch *watch, PlushStatus status, const char *messages)
+{
+    if (!watch->reported)
+        give_report(watch, plush_report_data(watch->arena, &(PlushReport){status, .messages = messages}));
+}
+
 static Ending fail(Watch *watch, Ending ending, PlushStatus status, const char *messages)
 {
     watch->options->on_message(watch->options->context, messages);
+    report_outcome(watch, status, messages);
     watch->status = status;
     return ending;
 }
@@ -77,6 +92,7 @@ static bool has_changed(Watch *watch)
     const char *path = lookout_look(&watch->lookout);
     if (path)
         tell(watch, "%s changed", path_brief(watch->arena, path));
+    watch->reported &= !path;
     return path != NULL;
 }
 
@@ -86,8 +102,10 @@ static void let_settle(Watch *watch)
     for (double since = clock_seconds(); watch->lookout.files.count && clock_seconds() - since < watch->settle;) {
         sleep_seconds(watch->tick);
         const char *busy = lookout_busy(&watch->lookout);
-        if (lookout_look(&watch->lookout) || busy)
+        if (lookout_look(&watch->lookout) || busy) {
             since = clock_seconds();
+            watch->reported = false;
+        }
         if (busy && busy != told)
             tell(watch, "waiting for %s, which is still open for writing", path_brief(watch->arena, told = busy));
     }
@@ -175,6 +193,7 @@ static Ending cook_here(Watch *watch, NameList *inputs)
     if (child < 0)
         return trouble(watch, &error);
     tell(watch, "cooking");
+    watch->reported = false;
     int status;
     for (; !process_ended(child, false, &status); sleep_seconds(watch->tick))
         if (has_changed(watch)) {
@@ -189,11 +208,14 @@ static Ending cook_here(Watch *watch, NameList *inputs)
         return trouble(watch, &error);
     }
     watch->status = (PlushStatus)status;
+    if (data.type == PLUSH_DATA_RECORD)
+        give_report(watch, data);
     return status ? ROUND_FAILED : ROUND_DONE;
 }
 
 static Ending conclude_jobs(Watch *watch, const PlushData *status)
 {
+    give_report(watch, plush_farm_report(watch->arena, status));
     if (plush_data_number(status, "ok"))
         return ROUND_DONE;
     const PlushData *jobs = data_list(status, "jobs");
@@ -207,7 +229,8 @@ static Ending conclude_jobs(Watch *watch, const PlushData *status)
             text_print(&errors, "the job %s failed:\n%s", plush_data_text(&jobs->items[i], "node"),
                        plush_data_text(&tasks->items[first], "error"));
     }
-    return fail(watch, ROUND_FAILED, PLUSH_FAILED, text_string(&errors));
+    return fail(watch, ROUND_FAILED, PLUSH_FAILED,
+                errors.size ? text_string(&errors) : "plush: error: the jobs were cancelled\n");
 }
 
 static Ending cook_on_farm(Watch *watch, const Plan *plan, NameList *inputs)
@@ -249,6 +272,7 @@ static Ending run_command(Watch *watch, PlushDigest result)
     const char *before = paper_text(arena, path);
     if (!command || (before && string_equal(before, mark)))
         return ROUND_DONE;
+    unlink(path); // If the command fails half way, what it made of the earlier result is spoilt too.
     tell(watch, "running %s", command);
     const PlushRunOptions *run = &watch->request.options.run;
     NameList words = {0};
@@ -298,6 +322,7 @@ static Ending play_round(Watch *watch)
     if (ending != ROUND_DONE)
         return ending;
     lookout_keep_only(&watch->lookout, watch->used);
+    report_outcome(watch, PLUSH_OK, "");
     return run_command(watch, plan.result);
 }
 

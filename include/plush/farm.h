@@ -38,6 +38,8 @@ PLUSH_API const char *plush_farm_find(PlushArena *arena, const char *cache, cons
 // With `wait`, it returns only once no job is waiting or running.
 PLUSH_API bool plush_farm_status(PlushArena *arena, const char *folder, bool wait, PlushData *status,
                                  PlushError *error);
+// A status in the form of a run's report, with one node for each job.
+PLUSH_API PlushData plush_farm_report(PlushArena *arena, const PlushData *status);
 PLUSH_API bool plush_farm_cancel(PlushArena *arena, const char *folder, PlushError *error);
 
 // All zero but for `path`, `farm.program` and the callbacks is the default.
@@ -50,8 +52,9 @@ typedef struct {
     const char *then;      // A shell command to run once for each new result.
     double settle;         // Seconds for which files must stay unchanged. 0: two.
     bool once;
-    void (*on_event)(void *context, const char *line);   // What it is doing, with no line end.
-    void (*on_message)(void *context, const char *text); // An error or a warning, ready to print.
+    void (*on_event)(void *context, const char *line);         // What it is doing, with no line end.
+    void (*on_message)(void *context, const char *text);       // An error or a warning, ready to print.
+    void (*on_report)(void *context, const PlushData *report); // Of each cook, and of each result that needed none.
     void *context;
 } PlushWatchOptions;
 

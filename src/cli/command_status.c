@@ -41,6 +41,8 @@ static void print_job(PlushArena *arena, const PlushData *job, int width)
            count_in_state(tasks, "done"), tasks->count);
     if (cooked)
         printf("  %.0f cooked in %s", cooked, cli_duration(arena, seconds));
+    if (plush_data_find(job, "reason"))
+        printf("  Slurm says %s", plush_data_text(job, "reason"));
     putchar('\n');
     print_error(tasks);
 }
@@ -89,8 +91,10 @@ PlushStatus cli_show_status(const Call *call, const char *folder)
     bool ok = plush_data_number(&status, "ok");
     if (call->json)
         puts(plush_data_json(call->arena, &status));
-    else if (!call->quiet || !ok)
+    else if ((!call->quiet || !ok) && !cli_is_stdout(call->report))
         print_status(call->arena, &status);
+    if (call->report && !cli_save_json(call, call->report, plush_farm_report(call->arena, &status)))
+        return PLUSH_FAILED;
     return ok || call->cancel ? PLUSH_OK : PLUSH_FAILED;
 }
 

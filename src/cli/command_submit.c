@@ -71,7 +71,7 @@ PlushStatus cli_show_submission(const Call *call, const PlushSubmission *submiss
         return submission->status;
     if (call->json && !call->wait)
         puts(plush_data_json(call->arena, &submission->plan));
-    else if (!call->json && (!call->quiet || !submission->folder))
+    else if (!call->json && !(call->wait && cli_is_stdout(call->report)) && (!call->quiet || !submission->folder))
         print_plan(call->arena, submission);
     fflush(stdout);
     return call->wait ? cli_show_status(call, submission->folder) : PLUSH_OK;

@@ -240,8 +240,8 @@ static PlushArena *start_watch(void)
     PlushArena *life = plush_arena_create(test_arena());
     test_remove("log");
     int process =
-        test_plush_start(PLUSH_NAMES("watch", "shot.yaml", "--params", "shots.csv", "--settle", "0.05", "--then",
-                                     "cp .plush/farm/calls/*.json report; echo render >>\"$PLUSH_OUT/../renders\""),
+        test_plush_start(PLUSH_NAMES("watch", "shot.yaml", "--params", "shots.csv", "--settle", "0.05", "--report",
+                                     "report", "--then", "echo render >>\"$PLUSH_OUT/../renders\""),
                          "log");
     plush_arena_defer(life, stop_watch, PLUSH_COPY(life, int, &process, 1));
     return life;
@@ -284,6 +284,7 @@ static void watch_follows_publishes_and_keeps_the_override(void **state)
     size_t failures = occurrences("log", "failed; waiting");
     test_write("follow.yaml", "plush: 1\ntemplate: {name: follow}\nnodes: [");
     await("failed; waiting", failures + 1);
+    assert_contains(test_read("report", NULL), "{\"ok\": false");
     char *edited = string_copy(test_arena(), FOLLOW);
     strstr(edited, "scale: 2")[strlen("scale: ")] = '3';
     test_write("follow.yaml", edited);
@@ -296,6 +297,7 @@ static void watch_follows_publishes_and_keeps_the_override(void **state)
     life = start_watch();
     await("up to date", 1);
     assert_int_equal(occurrences("log", "cooking") + occurrences("log", "running"), 0);
+    assert_contains(test_read("report", NULL), "\"nodes\": []");
     plush_arena_destroy(life);
     test_remove("anim.override.yaml");
     start_watch();
@@ -325,6 +327,22 @@ static void watch_finds_sublayers_and_supersedes_a_run(void **state)
     for (size_t results = 2; !strstr(test_read("report", NULL), "\"cooked\": 8, \"reused\": 16"); results++)
         await("up to date", results);
     assert_out_is_fresh(PLUSH_NAMES("--params", "shots.csv"));
+}
+
+static void a_render_that_failed_half_way_is_done_again_for_the_earlier_result(void **state)
+{
+    (void)state;
+    write_shot();
+    const char *const *watch = PLUSH_NAMES("watch", "shot.yaml", "--once", "--settle", "0.01", "--then",
+                                           "cd \"$PLUSH_OUT\" && cp shot.usda ../picture && test ! -e ../broken");
+    succeed(test_plush_list(watch));
+    test_write("anim.usda", animation(5));
+    test_write("broken", "");
+    assert_int_equal(test_plush_list(watch).status, 1);
+    test_write("anim.usda", animation(2));
+    test_remove("broken");
+    succeed(test_plush_list(watch));
+    assert_string_equal(test_read("picture", NULL), test_read("out/shot.usda", NULL));
 }
 
 // The crowd.
@@ -369,6 +387,7 @@ int main(void)
         TEST(a_frozen_graph_ignores_edits_and_refuses_another_build),
         TEST(watch_follows_publishes_and_keeps_the_override),
         TEST(watch_finds_sublayers_and_supersedes_a_run),
+        TEST(a_render_that_failed_half_way_is_done_again_for_the_earlier_result),
         TEST(a_change_to_one_of_a_crowd_cooks_only_that_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -142,8 +142,11 @@ class Farm(unittest.TestCase):
     def test_a_broken_cache_stops_only_its_own_character(self):
         self.write_pair()
         (self.folder / "bob.usda").write_text(animation(2)[:50])
-        shown = self.plush("submit", "shot.yaml", "--wait", expect=1)
+        shown = self.plush("submit", "shot.yaml", "--wait", "--report", "report.json", expect=1)
         self.assertRegex(shown, r"bob\n  solve +failed +0/1\n +follower.yaml:4:\d+: error: bob/anim.*bob.usda")
+        nodes = {node["path"]: node for node in json.loads((self.folder / "report.json").read_text())["nodes"]}
+        self.assertEqual([nodes["ann/solve"][key] for key in ("type", "status", "cooked")], ["solver", "ok", 60])
+        self.assertIn("bob.usda", nodes["bob/solve"]["error"])
         expected = {"ann/solve": "done", "ann/save": "done", "bob/solve": "failed", "bob/save": "blocked"}
         self.assertEqual(states(self.status(expect=1)), expected)
         self.assertEqual(list(files_in(self.folder / "out")), [Path("ann.usda")])
@@ -195,8 +198,27 @@ class Farm(unittest.TestCase):
         self.assertEqual((self.folder / "rendered").read_text().split(), ["ann.usda", "bob.usda"])
         self.assert_same_as_local()
 
-    def test_cancel_stops_every_job(self):
+    def test_an_earlier_submission_does_not_write_over_a_later_one(self):
+        self.write_pair()
+        self.environment["SBATCH_PARTITION"] = "second"
+        self.cluster.ask("scontrol", "update", "PartitionName=second", "State=DOWN")
+        self.addCleanup(self.cluster.ask, "scontrol", "update", "PartitionName=second", "State=UP")
+        self.plush("submit", "shot.yaml", "ann/save")
+        wait_until(lambda: "Slurm says PartitionDown" in self.plush("status"), "Slurm's reason", 20)
+
+        del self.environment["SBATCH_PARTITION"]
+        later = "--set", "ann.source=bob.usda"
+        self.plush("submit", "shot.yaml", *later)
+        wait_until(lambda: states(self.status())["bob/save"] == "done", "a writer of another file")
+        self.assertEqual(states(self.status())["ann/save"], "waiting")
+        self.cluster.ask("scontrol", "update", "PartitionName=second", "State=UP")
+        for number in "12":
+            self.status(number, "--wait")
+        self.assert_same_as_local(*later)
+
+    def test_cancel_stops_every_job_whatever_the_users_defaults(self):
         self.write_pair(effort=20000000)
+        self.environment |= {"SQUEUE_PARTITION": "second", "SCANCEL_PARTITION": "second"}
         self.plush("submit", "shot.yaml", "ann/save")
         self.assertEqual(states(self.status("--cancel", "--wait")), {"ann/solve": "cancelled", "ann/save": "cancelled"})
         wait_until(lambda: not self.cluster.ask("squeue", "-h"), "the queue to empty", 20)
