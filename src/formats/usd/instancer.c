@@ -151,7 +151,8 @@ static PlushPart instance_primvars(UsdMoment *moment, const UsdPrim *instancer, 
     size_t count = usd_get(moment, instancer, "protoIndices").count;
     memset(plush_part_new_points(moment->arena, &shape.part, count), 0, count * sizeof(Vec3));
     UsdPrimvars primvars = usd_primvars_of(moment, instancer);
-    for (UsdPrimvar *primvar = primvars.items; primvar < primvars.items + primvars.count; primvar++) {
+    for (size_t i = 0; i < primvars.count; i++) {
+        UsdPrimvar *primvar = &primvars.items[i];
         if (!string_starts(primvar->property, "primvars:") || map_get_name(taken, primvar->name))
             continue;
         usd_primvar_read(moment, &shape, primvar);
@@ -168,9 +169,9 @@ static void add_primvars(UsdMoment *moment, const UsdCopied *copied, const UsdSh
                          PlushPart *part)
 {
     Map taken = {0};
-    for (UsdPrimvar *own = shape->primvars.items; own < shape->primvars.items + shape->primvars.count; own++)
-        if (is_within(own->holder, copied->root))
-            *map_slot_name(moment->arena, &taken, own->name) = own;
+    for (size_t i = 0; i < shape->primvars.count; i++)
+        if (is_within(shape->primvars.items[i].holder, copied->root))
+            *map_slot_name(moment->arena, &taken, shape->primvars.items[i].name) = &taken;
     int32_t *sources = PLUSH_NEW_RAW(moment->arena, int32_t, part->point_count);
     for (size_t depth = 0; copied; copied = copied->outer, depth++) {
         PlushPart instances = instance_primvars(moment, copied->instancer, &taken);
