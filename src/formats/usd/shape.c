@@ -166,6 +166,8 @@ UsdShape usd_shape_read(UsdMoment *moment, const UsdPrim *prim, const UsdShape *
     bool before = begin_watch(moment);
     if (usd_is_solid(prim->type)) {
         usd_solid_read(moment, prim, &shape.part);
+        shape.file_faces = shape.part.face_count;
+        shape.file_corners = shape.part.corner_count;
     } else {
         read_topology(moment, prim, &shape);
         shape.left_handed = string_equal(usd_get_token(moment, prim, "orientation", ""), "leftHanded");

@@ -200,6 +200,14 @@ static void cubic_curves_keep_their_basis_and_spread_their_widths(void **state)
         assert_near(widths[i], 3 - (double)i, 1e-6);
 }
 
+static void a_subset_of_a_solid_flags_only_its_faces(void **state)
+{
+    (void)state;
+    const PlushPart *part = read_prims("def Cube 'c' {def GeomSubset 's' {int[] indices = [1, 99]}}", 1)->parts;
+    assert_memory_equal(plush_part_items(part, "s", PLUSH_ON_FACE, PLUSH_TYPE_BOOL), ((uint8_t[]){0, 1, 0, 0, 0, 0}),
+                        6);
+}
+
 static void subsets_follow_the_faces_that_are_kept(void **state)
 {
     (void)state;
@@ -282,6 +290,7 @@ int main(void)
         TEST(an_orient_turns_by_its_real_part),
         TEST(prototypes_are_skinned_and_have_purposes),
         TEST(cubic_curves_keep_their_basis_and_spread_their_widths),
+        TEST(a_subset_of_a_solid_flags_only_its_faces),
         TEST(subsets_follow_the_faces_that_are_kept),
         TEST(only_what_is_asked_for_is_decoded),
         TEST(what_we_lack_is_refused_by_name),
