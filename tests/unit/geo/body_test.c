@@ -218,9 +218,17 @@ static void nothing_is_pushed_from_one_solid_into_another(void **state)
     for (size_t i = 0; i < 500; i++) {
         Vec3 before = vec3_scale(test_place(4, i), 0.15F), point = before;
         push_out(test_arena(), &solid, (PushOptions){.distance = 0.005F}, &point, 1);
-        bool moved = vec3_distance(point, before) > 0;
-        assert_true(!moved || vec3_distance((Vec3){fabsf(point.x), point.y, point.z}, (Vec3){0.1F, 0, 0}) > 0.149F);
-        freed += moved;
+        bool inside = false;
+        for (int side = -1; side <= 1; side += 2) {
+            Vec3 centre = {0.1F * (float)side, 0, 0};
+            bool is_in = vec3_distance(point, centre) <= 0.149F;
+            assert_true(!is_in || vec3_distance(before, centre) < 0.15F);
+            inside |= is_in;
+        }
+        // One with no way out may only come nearer to the surface.
+        assert_true(!inside || bvh_closest(solid.bvh, point, INFINITY).distance <=
+                                   bvh_closest(solid.bvh, before, INFINITY).distance);
+        freed += !inside && vec3_distance(point, before) > 0;
     }
     assert_true(freed > 100);
 }
