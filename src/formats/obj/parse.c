@@ -155,6 +155,10 @@ static void enter_object(Parser *parser, const char *name)
 {
     PlushArena *arena = parser->io->arena;
     name = *name == '/' ? name : plush_format(arena, "/%s", *name ? name : "object");
+    // Unless it is used, the object named after the file keeps no place at the front for a later one of that name.
+    if (parser->file.objects.count == 1 && !parser->object->points.count && !parser->object->faces.count &&
+        !parser->object->lines.count)
+        parser->objects = (Map){0};
     void **slot = map_slot_name(arena, &parser->objects, name);
     if (!*slot) {
         *slot = PLUSH_COPY(arena, ObjObject, &(ObjObject){name}, 1);
@@ -169,6 +173,8 @@ static void read_groups(Parser *parser)
     NameList names = {0};
     while (more(parser))
         LIST_PUSH(parser->io->arena, &names, read_name(parser, " \t\v\f\r\n#"));
+    if (names.count == 1 && !strcmp(names.items[0], "default")) // The format's name for no group.
+        names.count = 0;
     parser->groups = (int32_t)parser->file.groups.count;
     LIST_PUSH(parser->io->arena, &parser->file.groups, names);
 }

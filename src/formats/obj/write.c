@@ -9,6 +9,8 @@ typedef struct {
     PlushSink *sink;
     Text text;
     size_t points, sts, normals; // Written for earlier parts.
+    bool is_grouped;             // The last face is in some group.
+    const char *material;        // Of the last face.
 } Printer;
 
 static void end_line(Printer *printer)
@@ -76,27 +78,36 @@ static bool is_group(const PlushAttribute *attribute)
 
 static bool flag_at(const PlushAttribute *group, size_t face) { return ((const uint8_t *)group->items)[face]; }
 
-// Says which groups and material the face has, if they are not those of the face before.
+static void print_groups(Printer *printer, const PlushPart *part, size_t face)
+{
+    text_print(&printer->text, "g");
+    printer->is_grouped = false;
+    for (size_t i = 0; i < part->attribute_count; i++)
+        if (is_group(&part->attributes[i]) && flag_at(&part->attributes[i], face)) {
+            add_name(&printer->text, part->attributes[i].name);
+            printer->is_grouped = true;
+        }
+    if (!printer->is_grouped)
+        add_name(&printer->text, "default");
+    end_line(printer);
+}
+
+// Says which groups and material the face has, if they are not those of the face before: both outlast an object.
 static void print_membership(Printer *printer, const PlushPart *part, size_t face)
 {
     const PlushAttribute *all = part->attributes, *material = NULL;
-    bool changed = false;
+    bool changed = face == 0 && printer->is_grouped;
     for (size_t i = 0; i < part->attribute_count; i++) {
         changed |= is_group(&all[i]) && flag_at(&all[i], face) != (face && flag_at(&all[i], face - 1));
         if (all[i].type == PLUSH_TYPE_TEXT && all[i].domain == PLUSH_ON_FACE && string_equal(all[i].name, "material"))
             material = &all[i];
     }
-    if (changed) {
-        text_print(&printer->text, "g");
-        for (size_t i = 0; i < part->attribute_count; i++)
-            if (is_group(&all[i]) && flag_at(&all[i], face))
-                add_name(&printer->text, all[i].name);
-        end_line(printer);
-    }
-    if (material &&
-        !string_equal(plush_attribute_text(material, face), face ? plush_attribute_text(material, face - 1) : "")) {
+    if (changed)
+        print_groups(printer, part, face);
+    const char *name = material ? plush_attribute_text(material, face) : "";
+    if (!string_equal(name, printer->material)) {
         text_print(&printer->text, "usemtl");
-        add_name(&printer->text, plush_attribute_text(material, face));
+        add_name(&printer->text, printer->material = name);
         end_line(printer);
     }
 }
@@ -139,7 +150,7 @@ static void print_part(Printer *printer, const PlushPart *part)
 void obj_add(FormatIo *io, Target *target, const PlushValue *value, double frame)
 {
     (void)frame;
-    Printer printer = {format_create_file(io, target->options.path), {io->arena}};
+    Printer printer = {format_create_file(io, target->options.path), {io->arena}, .material = ""};
     text_print(&printer.text, "# Metres, Y up.\n");
     for (size_t i = 0; i < value->part_count; i++) {
         if (value->parts[i].kind == PLUSH_TETS)

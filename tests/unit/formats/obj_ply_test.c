@@ -49,6 +49,19 @@ static void obj_objects_lines_and_loose_points_are_parts(void **state)
     assert_int_equal(test_read_with((ReadOptions){"a.obj", "dots"}, 1)->part_count, 1);
 }
 
+static void obj_groups_and_materials_end_with_their_part(void **state)
+{
+    (void)state;
+    const PlushValue *value =
+        read_text("a.obj", POINTS "o a\ng inside\nusemtl red\nf 1 2 3\no b\ng default\nusemtl\nf 1 2 4\n");
+    assert_null(plush_part_find(&value->parts[1], "default"));
+    test_write_frames((WriteOptions){"b.obj"}, value, 1);
+    assert_contains(test_read("b.obj", &(size_t){0}), "g default\n");
+    const PlushPart *last = &test_read_geometry("b.obj", 1)->parts[1];
+    assert_string_equal(last->name, "/b");
+    assert_null(plush_part_find(last, "material"));
+}
+
 static void obj_faults_are_located(void **state)
 {
     (void)state;
@@ -103,6 +116,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(obj_keeps_point_order_across_groups),
         TEST(obj_objects_lines_and_loose_points_are_parts),
+        TEST(obj_groups_and_materials_end_with_their_part),
         TEST(obj_faults_are_located),
         TEST(ply_text_has_colours_and_other_columns),
         TEST(ply_may_be_big_endian),
