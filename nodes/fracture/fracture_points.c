@@ -65,6 +65,19 @@ static bool has_room(const Sowing *job)
     return hits == PILOT_HITS && job->params->count * (double)tries / PILOT_HITS < MOST_TRIES;
 }
 
+// Takes the thinnings away one by one, to find the one at fault.
+static const char *why_no_room(Sowing job)
+{
+    PlushParams even = *job.params;
+    job.impact = NULL;
+    if (has_room(&job))
+        return "`impact` must come within `radius` of a closed mesh, unless `far_density` is raised";
+    even.noise = 0;
+    job.params = &even;
+    return has_room(&job) ? "the mesh lies in a patch with none, so lower `noise` or `noise_size`"
+                          : "the mesh encloses next to nothing of its bounds, so give it some thickness";
+}
+
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
     PlushArena *arena = plush_scratch(cook);
@@ -84,10 +97,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     if (value_point_count(impact))
         job.impact = bvh_of_points(arena, value_points_about(arena, impact, mesh.origin), value_point_count(impact));
     if (!has_room(&job))
-        return plush_fail(cook, "there is too little room for %zu points: %s", count,
-                          job.impact
-                              ? "`impact` must come within `radius` of a closed mesh, unless `far_density` is raised"
-                              : "the mesh encloses next to nothing");
+        return plush_fail(cook, "there is too little room for %zu points: %s", count, why_no_room(job));
     plush_parallel(count, GRAIN, sow, &job);
     for (size_t i = 0; i < chips; i++) {
         Vec3 shares = random_shares(random_bits(~(uint64_t)params->seed, i));

@@ -24,7 +24,8 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
         while (solid < mesh.tet_count && tet_volume(mesh.points, mesh.tets[solid]) == 0)
             solid++;
         if (solid == mesh.tet_count) {
-            plush_fail(cook, "%s has no volume at rest: wire its true shape to `rest`", rest->parts[p].name);
+            plush_fail(cook, "%s has %s", rest->parts[p].name,
+                       solid ? "no volume at rest: wire its true shape to `rest`" : "no tets: remove the part");
             return NULL;
         }
     }

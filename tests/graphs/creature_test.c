@@ -380,6 +380,8 @@ static void mistakes_are_named(void **state)
         {"x: {type: procdef_solve, in: bar, along: -1}", "above 0"},
         {"x: {type: procdef_solve, in: bar, rest: globe}", "points"},
         {"flat: {type: transform, in: bar, scale: [1, 0, 1]}\n  x: {type: procdef_solve, in: flat}", "no volume"},
+        {"gone: {type: wrangle, in: bar, over: face, code: remove(true)}\n  x: {type: procdef_solve, in: gone}",
+         "no tets"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_contains(test_cook_error(graph_of(cases[i][0]), "x", 2), cases[i][1]);

@@ -164,6 +164,24 @@ static void wrong_inputs_are_named(void **state)
     assert_contains(test_cook_error(graph, "lost", 1), "`rest` and `orient`");
 }
 
+static void a_lack_of_room_is_put_down_to_its_cause(void **state)
+{
+    (void)state;
+    const char *graph = "nodes:\n" CUBE "  sheet: {type: grid}\n  far: {type: transform, in: cube, translate: 9}\n"
+                        "  flat: {type: fracture_points, in: sheet, impact: cube}\n"
+                        "  missed: {type: fracture_points, in: cube, impact: far, far_density: 0}\n";
+    assert_contains(test_cook_error(graph, "flat", 1), "give it some thickness");
+    assert_contains(test_cook_error(graph, "missed", 1), "`impact` must come within");
+}
+
+static void faces_too_vast_to_measure_are_not_glued(void **state)
+{
+    (void)state;
+    const char *graph =
+        CUBE "  vast: {type: transform, in: cube, scale: 1e15}\n  it: {type: connect_pieces, in: vast}\n";
+    assert_int_equal(cook_part("it", 1, "%s", graph)->face_count, 0);
+}
+
 static void masonry_fills_its_box(void **state)
 {
     (void)state;
@@ -314,6 +332,8 @@ int main(void)
         TEST(glue_holds_until_an_impact_or_a_force_breaks_it),
         TEST(a_landing_on_chips_breaks_as_one_on_the_ground_does),
         TEST(wrong_inputs_are_named),
+        TEST(a_lack_of_room_is_put_down_to_its_cause),
+        TEST(faces_too_vast_to_measure_are_not_glued),
         TEST(masonry_fills_its_box),
         TEST(clusters_stay_within_a_brick),
         TEST(seeds_gather_along_a_trail),

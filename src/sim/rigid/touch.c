@@ -35,6 +35,8 @@ static void search_triangle(const Search *search, size_t part, size_t triangle, 
     const TriMesh *mesh = search->mesh;
     uint64_t stream = random_bits(search->seed, triangle);
     float area = vec3_length(trimesh_cross(mesh, triangle)) / 2;
+    if (!isfinite(area))
+        return;
     size_t tries = (size_t)(search->spacing > 0 ? area / area_each + random_unit(stream, 0) : ceilf(area / area_each));
     Outlook outlook = {mesh, part, trimesh_normal(mesh, triangle)};
     for (size_t i = 0; i < tries; i++) {
