@@ -86,7 +86,11 @@ static size_t end_of(Patch *patch, const yaml_node_t *node, size_t after)
 {
     const char *text = patch->text;
     if (offset_of(patch, node->start_mark) < after) {
-        size_t star = after + strcspn(text + after, "*");
+        size_t star = after + strcspn(text + after, "*#");
+        while (text[star] == '#') {
+            star += strcspn(text + star, "\r\n");
+            star += strcspn(text + star, "*#");
+        }
         return star + strcspn(text + star, " \t\r\n,]}");
     }
     size_t end = offset_of(patch, is_block(node) ? node->start_mark : node->end_mark);
@@ -152,6 +156,19 @@ static void add_items(Patch *patch, const yaml_node_t *list, const PlushData *it
                             patch_flow(patch->arena, &items->items[i])));
 }
 
+// Where the text of a scalar begins, past its anchor, its tag and the header of a block, which may all have comments.
+static size_t content_of(const Patch *patch, const yaml_node_t *node)
+{
+    bool is_quoted = node->data.scalar.style == YAML_SINGLE_QUOTED_SCALAR_STYLE ||
+                     node->data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+    const char *at = patch->text + offset_of(patch, node->start_mark);
+    while (*at == '&' || *at == '!' || *at == '#') {
+        at += strcspn(at, *at == '#' ? "\r\n" : " \t\r\n");
+        at += strspn(at, " \t\r\n");
+    }
+    return (size_t)(at - patch->text) + (is_quoted ? 0 : strcspn(at, "\r\n"));
+}
+
 // Whatever in the old value may be a comment goes on lines of its own, above the line where that began.
 static void replace_value(Patch *patch, const yaml_node_pair_t *pair, const PlushData *value)
 {
@@ -159,9 +176,10 @@ static void replace_value(Patch *patch, const yaml_node_pair_t *pair, const Plus
     const yaml_node_t *key = node_at(patch, pair->key), *old = node_at(patch, pair->value);
     size_t begin = offset_of(patch, key->end_mark), end = end_of(patch, old, begin);
     size_t line = offset_of(patch, (yaml_mark_t){.line = key->start_mark.line});
-    size_t searched = old->type == YAML_SCALAR_NODE ? offset_of(patch, old->start_mark) : end;
-    for (size_t at = begin; at < searched; at++)
-        if (text[at] == '#' && isspace((unsigned char)text[at - 1])) {
+    bool is_alias = offset_of(patch, old->start_mark) < begin;
+    size_t searched = old->type == YAML_SCALAR_NODE && !is_alias ? content_of(patch, old) : end;
+    for (size_t at = begin; at < searched && at < end; at++)
+        if (text[at] == '#' && strchr(" \t\r\n,[]{}", text[at - 1])) {
             size_t length = strcspn(text + at, "\r\n");
             comments = plush_format(patch->arena, "%s%*s%.*s%s", comments, (int)strspn(text + line, " "), "",
                                     (int)length, text + at, patch->newline);

@@ -125,6 +125,14 @@ static bool reproduces(Viewer *viewer, PlushArena *arena, const char *text, cons
                                   "overrules it; try a new name");
 }
 
+// Loading takes a while, in which an editor may have saved.
+static bool is_untouched(PlushArena *arena, const char *path, const char *old, PlushError *error)
+{
+    struct stat status;
+    const char *now = stat(path, &status) ? NULL : read_text(arena, path, (size_t)status.st_size, error);
+    return (old && now ? !strcmp(old, now) : old == now) || plush_error_set(error, "it has just changed; try again");
+}
+
 static bool write_layer(Viewer *viewer, PlushArena *arena, const char *path, PlushError *error)
 {
     struct stat status;
@@ -134,10 +142,11 @@ static bool write_layer(Viewer *viewer, PlushArena *arena, const char *path, Plu
     const char *base = patch_flow(arena, &PLUSH_DATA_OF_TEXT(name_of(viewer->options.path)));
     const char *text = exists ? read_text(arena, path, (size_t)status.st_size, error)
                               : plush_format(arena, "plush: 1\nextends: %s\n", base);
+    const char *old = exists ? text : NULL;
     PlushData layer = shorten_paths(arena, data_as_record(&viewer->edits), graph_folder(arena, viewer));
     PlushGraphOptions flags = flags_after(viewer, arena);
     if (!text || !(text = patch_text(arena, text, &layer, error)) || !reproduces(viewer, arena, text, &flags, error) ||
-        !plush_save(arena, real_path(arena, path), text, strlen(text), error))
+        !is_untouched(arena, path, old, error) || !plush_save(arena, real_path(arena, path), text, strlen(text), error))
         return false;
     if (exists)
         chmod(path, status.st_mode & ALLPERMS);

@@ -162,6 +162,20 @@ class ServerTest(unittest.TestCase):
             self.assertEqual(self.shot.read_bytes().decode(), saved.replace("\n", newline))
             self.doCleanups()
 
+    def test_comments_inside_a_replaced_value_are_kept(self):
+        self.start(
+            "plush: 1\nparams:\n  a: &a 1\n  b:  # Not 2 * a.\n    *a\n  c: [1,# Tight.\n    2, 3]\n"
+            "  d: |  # Header.\n    x # y\n  e: &e  # Anchor.\n    'x # y'\n  f: 1  # After.\n"
+            "nodes:\n  ball: {type: sphere}\n"
+        )
+        self.viewer.ask("wish", edits={"params": {"b": 2, "c": [3, 2, 1], "d": "z", "e": "z", "f": 2}})
+        self.viewer.ask("save", name="shot.yaml")
+        self.assertEqual(
+            self.shot.read_text(),
+            "plush: 1\nparams:\n  a: &a 1\n  # Not 2 * a.\n  b: 2\n  # Tight.\n  c: [3, 2, 1]\n"
+            "  # Header.\n  d: z\n  # Anchor.\n  e: z\n  f: 2  # After.\nnodes:\n  ball: {type: sphere}\n",
+        )
+
     def test_saving_wins_over_a_flag(self):
         self.start(SHOT, "--set", "size=5", "--set", "ball.rows=9")
         self.viewer.ask("wish", edits={"params": {"size": 2}})
