@@ -58,13 +58,24 @@ static const char *block(const Patch *patch, const PlushData *field, size_t dept
     return head;
 }
 
+// The length of the line break here, or 0. To libyaml, three characters of Unicode also end a line.
+static size_t break_at(const char *at)
+{
+    static const char *const BREAKS[] = {"\r\n", "\r", "\n", "\xc2\x85", "\u2028", "\u2029"};
+    for (size_t i = 0; i < sizeof BREAKS / sizeof *BREAKS; i++)
+        if (*at == *BREAKS[i] && !strncmp(at, BREAKS[i], strlen(BREAKS[i])))
+            return strlen(BREAKS[i]);
+    return 0;
+}
+
 // libyaml counts columns in characters.
 static size_t offset_of(const Patch *patch, yaml_mark_t mark)
 {
     const char *at = patch->text + (strncmp(patch->text, "\xef\xbb\xbf", 3) ? 0 : 3);
     for (size_t line = 0; line < mark.line && *at; line++) {
-        at += strcspn(at, "\r\n");
-        at += *at == '\r' && at[1] == '\n' ? 2 : *at != '\0';
+        while (*at && !break_at(at))
+            at++;
+        at += break_at(at);
     }
     for (size_t column = 0; column < mark.column && *at; column++)
         for (at++; (*at & 0xc0) == 0x80;)

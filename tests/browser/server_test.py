@@ -176,6 +176,13 @@ class ServerTest(unittest.TestCase):
             "  # Header.\n  d: z\n  # Anchor.\n  e: z\n  f: 2  # After.\nnodes:\n  ball: {type: sphere}\n",
         )
 
+    def test_saving_counts_lines_as_yaml_does(self):
+        text = "# One.\u2028# Two.\u2029# Three.\x85" + SHOT
+        self.start(text)
+        self.viewer.ask("wish", edits={"params": {"size": 2}})
+        self.viewer.ask("save", name="shot.yaml")
+        self.assertEqual(self.shot.read_bytes().decode(), text.replace("default: 1", "default: 2"))
+
     def test_saving_wins_over_a_flag(self):
         self.start(SHOT, "--set", "size=5", "--set", "ball.rows=9")
         self.viewer.ask("wish", edits={"params": {"size": 2}})
