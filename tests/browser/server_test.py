@@ -120,6 +120,15 @@ class ServerTest(unittest.TestCase):
             self.until(lambda: (take := self.news()["take"])["cached"] and not take["messages"])
             self.until(lambda: self.width() == width)
 
+    def test_a_template_that_appears_is_followed(self):
+        self.start("plush: 1\nnodes:\n  a: {type: later}\n")
+        time.sleep(0.5)  # A file that is this new is loaded twice anyway.
+        self.assertIn("later", self.news()["error"])
+        (self.folder / "later.yaml").write_text(
+            "plush: 1\ntemplate: {name: later, version: 1}\nnodes:\n  b: {type: sphere}\noutputs: {out: b}\n"
+        )
+        self.until(lambda: not self.news()["error"])
+
     def test_volumes_are_sliced_and_hair_is_thinned(self):
         self.start(
             "plush: 1\nnodes:\n  ball: {type: sphere}\n  field: {type: volume_from_mesh, in: ball, voxel: 0.1}\n"
