@@ -82,8 +82,6 @@ void viewer_reload(Viewer *viewer)
     for (size_t i = 0; i < paths.count; i++)
         stamps_add(sources, paths.items[i].text);
     stamps_add(sources, viewer->options.path);
-    if (saved && plush_graph_status(saved) != PLUSH_OK) // A template that is missing may yet appear beside it.
-        stamps_add(sources, graph_folder(files, viewer));
     viewer->error = NULL;
     plush_arena_destroy(viewer->files);
     viewer->files = files;
