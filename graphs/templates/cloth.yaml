@@ -27,7 +27,7 @@ nodes:
     wind: $wind
     gust: $gust
     doll_size: 0.35
-    pin_give: 0.0035
+    pin_give: 0.0028
     still_air: true
     # The body shelters most of a garment.
     drag: 0.3
@@ -42,7 +42,7 @@ nodes:
     keeps: [topology]
     doc: Fixes that need no new simulation.
   # Only a little: in a crease, a long push would stretch the cloth.
-  lift: {type: push_out, in: post, skin: input.skin, limit: 1.5, softness: 1, keep_apart: true, cache: true, open: true}
+  lift: {type: push_out, in: post, skin: input.skin, limit: 2, softness: 1, keep_apart: true, cache: true, open: true}
   wrap: {type: wrap, in: input.render, onto: lift, rest: prepared, open: true}
   lift_render: {type: push_out, in: wrap, skin: input.skin, cache: true, open: true}
 outputs: {solved: lift, render: lift_render}

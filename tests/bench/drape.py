@@ -14,7 +14,7 @@ SIDE, FRAMES, RUNS = 128, 100, 3
 # Jolt's scene and its limp fabric, but for a sphere of 5,120 triangles in place of an exact one.
 GRAPH = """plush: 1
 frames: 1-101
-params: {side: 128, self_contact: false, stretch_error: 0.012}
+params: {side: 128, self_contact: false, stretch_error: 0.013}
 nodes:
   grid: {type: grid, rows: $side, columns: $side}
   sheet: {type: transform, in: grid, translate: [0, 0.35, 0]}
