@@ -107,6 +107,6 @@ def memory() -> None:
     target("  1,000 frames over 100", peaks[1] / peaks[0], most=1.2)
 
 
+memory()  # First: a child's peak counts this process's size, which the large graphs swell.
 no_op()
 edit()
-memory()

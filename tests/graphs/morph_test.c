@@ -222,10 +222,12 @@ static void seeded_variants_repeat_and_differ(void **state)
                             morph("targets: {up: up, bump: bump}, widgets: "
                                   "{a: {kind: bilinear, targets: [up, '']}, b: {kind: none, targets: bump}}")));
     const char *script = test_project_path("scripts/character_variants.lua");
-    for (const char *const *count = PLUSH_NAMES("count=2", "count=3"); *count; count++)
-        assert_int_equal(
-            test_plush("script", script, "face.yaml", "node=it", "size=16", "mesh=obj", *count, "--out", *count).status,
-            0);
+    for (const char *const *count = PLUSH_NAMES("count=2", "count=3"); *count; count++) {
+        TestRun run =
+            test_plush("script", script, "face.yaml", "node=it", "size=16", "mesh=obj", *count, "--out", *count);
+        if (run.status)
+            fail_msg("%s", run.output);
+    }
     assert_string_equal(test_read("count=2/variants/2.obj", NULL), test_read("count=3/variants/2.obj", NULL));
     assert_string_not_equal(test_read("count=3/variants/2.obj", NULL), test_read("count=3/variants/3.obj", NULL));
     assert_non_null(test_read("count=3/variants.png", NULL));

@@ -139,6 +139,9 @@ static void read_motion(FormatIo *io, Reader *reader)
     words_take(words, ":");
     double seconds = words_number(words, "the frame time");
     Words timed = *words;
+    // The count may lie, but a number takes two bytes or more.
+    size_t expected = (size_t)fmin(fmax(declared, 0) * (double)reader->width, (double)strlen(words->at) / 2);
+    LIST_RESERVE(words->arena, &reader->numbers, expected);
     for (; words_next(words); plush_poll())
         read_frame(reader);
     if (seconds < SHORTEST && reader->frame_count > 1)
