@@ -97,8 +97,9 @@ referee: $(BUILD)/plush
 browser: $(BUILD)/plush
 	@PLUSH=$(abspath $(BUILD)/plush) python3 -B -m unittest discover -v -s tests/browser -p '*_test.py' -k '*$(ONLY)*'
 
+# LeakSanitizer can misjudge the thread storage of a library loaded late, such as Embree, and crash scanning it.
 sanitize:
-	@$(MAKE) BUILD=$(BUILD)/sanitize test \
+	@ASAN_OPTIONS=intercept_tls_get_addr=0 $(MAKE) BUILD=$(BUILD)/sanitize test \
 		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
 fuzz: $(BUILD)/plush
