@@ -153,20 +153,6 @@ const PlushParams *plush_params_for(PlushCook *cook, const char *part_name)
     return resolved.params;
 }
 
-static float number_at(const PlushAttribute *attribute, size_t index)
-{
-    switch (attribute->type) {
-    case PLUSH_TYPE_BOOL:
-        return ((const uint8_t *)attribute->items)[index];
-    case PLUSH_TYPE_INT:
-        return (float)((const int32_t *)attribute->items)[index];
-    case PLUSH_TYPE_DOUBLE:
-        return (float)((const double *)attribute->items)[index];
-    default:
-        return ((const float *)attribute->items)[index];
-    }
-}
-
 static bool is_paint(const PlushAttribute *attribute)
 {
     return attribute && attribute->type <= PLUSH_TYPE_DOUBLE && attribute->domain == PLUSH_ON_POINT;
@@ -191,7 +177,7 @@ const float *plush_painted(PlushCook *cook, const PlushPart *part, PlushPainted 
     }
     float *numbers = PLUSH_NEW_RAW(cook->scratch, float, part->point_count);
     for (size_t i = 0; i < part->point_count; i++)
-        numbers[i] = map ? painted.value * number_at(map, i) : painted.value;
+        numbers[i] = map ? painted.value * plush_attribute_number(map, i) : painted.value;
     return numbers;
 }
 

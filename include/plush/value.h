@@ -112,6 +112,21 @@ static inline const char *plush_attribute_text(const PlushAttribute *attribute, 
     return attribute->text + ((const int32_t *)attribute->items)[index];
 }
 
+// One number of an attribute that is not text. `index` counts the components of vectors.
+static inline float plush_attribute_number(const PlushAttribute *attribute, size_t index)
+{
+    switch (attribute->type) {
+    case PLUSH_TYPE_BOOL:
+        return ((const uint8_t *)attribute->items)[index];
+    case PLUSH_TYPE_INT:
+        return (float)((const int32_t *)attribute->items)[index];
+    case PLUSH_TYPE_DOUBLE:
+        return (float)((const double *)attribute->items)[index];
+    default:
+        return ((const float *)attribute->items)[index];
+    }
+}
+
 PLUSH_API size_t plush_type_size(PlushType type);
 PLUSH_API const char *plush_type_name(PlushType type);
 PLUSH_API const char *plush_domain_name(PlushDomain domain);

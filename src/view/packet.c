@@ -81,20 +81,6 @@ static void add_array(Packing *packing, const char *name, PlushDomain domain, si
     plush_data_put(arena, &packing->arrays, use.name, record);
 }
 
-static float number_at(const PlushAttribute *attribute, size_t index)
-{
-    switch (attribute->type) {
-    case PLUSH_TYPE_BOOL:
-        return ((const uint8_t *)attribute->items)[index];
-    case PLUSH_TYPE_INT:
-        return (float)((const int32_t *)attribute->items)[index];
-    case PLUSH_TYPE_DOUBLE:
-        return (float)((const double *)attribute->items)[index];
-    default:
-        return ((const float *)attribute->items)[index];
-    }
-}
-
 // What lies on corners goes to their points.
 static void add_attribute(Packing *packing, const PlushAttribute *attribute)
 {
@@ -108,7 +94,7 @@ static void add_attribute(Packing *packing, const PlushAttribute *attribute)
     for (size_t i = 0, count = on_corners ? part->corner_count : choice.count; i < count; i++) {
         size_t from = choice.indices ? (size_t)choice.indices[i] : i, to = on_corners ? (size_t)part->corners[i] : i;
         for (size_t k = 0; k < width; k++)
-            numbers[to * width + k] = number_at(attribute, from * width + k);
+            numbers[to * width + k] = plush_attribute_number(attribute, from * width + k);
     }
     add_array(packing, attribute->name, on_corners ? PLUSH_ON_POINT : attribute->domain, width, numbers, choice.count);
 }
@@ -206,7 +192,7 @@ static PlushData weights_of(PlushArena *arena, const PlushPart *part)
     const PlushAttribute *weights = plush_part_find(part, "morph_weights");
     PlushData record = PLUSH_DATA_EMPTY_RECORD;
     for (size_t i = 0; names && names->text && weights && i < names->count && i < weights->count; i++)
-        put_number(arena, &record, plush_attribute_text(names, i), number_at(weights, i));
+        put_number(arena, &record, plush_attribute_text(names, i), plush_attribute_number(weights, i));
     return record;
 }
 
@@ -280,7 +266,7 @@ static void add_fault(PlushArena *arena, PlushData *faults, const PlushPart *par
         if (field->type == PLUSH_TYPE_TEXT)
             put_text(arena, &fault, FIELDS[i], plush_attribute_text(field, point));
         else
-            put_number(arena, &fault, FIELDS[i], number_at(field, point));
+            put_number(arena, &fault, FIELDS[i], plush_attribute_number(field, point));
     }
     plush_data_push(arena, faults, fault);
 }
