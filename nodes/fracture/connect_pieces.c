@@ -137,14 +137,14 @@ PLUSH_NODE(connect_pieces) = {
     .outputs = {{"out", PLUSH_CURVES, "A curve for each, with `strength`, `area` and the group `inner`. Its two points "
                                       "have their pieces' `name` and `cluster`."}},
     .params = {
-        PLUSH_FLOAT(distance, .value = 0.002, .range = {1e-6, 1e3}, .unit = "m", .doc = "The widest gap that is glued."),
+        PLUSH_FLOAT(distance, .value = 0.002, .range = {1e-6, 1e3}, .unit = "m", .doc = "The widest gap to glue."),
         PLUSH_FLOAT(strength, .value = 2000, .range = {0, 1e30}, .unit = "N", .doc = "Between pieces of one source."),
         PLUSH_FLOAT(outer_strength, .value = 500, .range = {0, 1e30}, .unit = "N",
                     .doc = "Between pieces of different sources."),
         PLUSH_FLOAT(variation, .value = 0.3, .range = {0, 1}, .doc = "The share by which strengths stray, at random."),
         PLUSH_FLOAT(cluster_size, .range = {0, 1e6}, .unit = "m",
                     .doc = "The width of clusters, which never span two sources. 0 for none."),
-        PLUSH_FLOAT(cluster_strength, .value = 4, .range = {0, 1e6}, .doc = "Multiplies the strength within a cluster."),
+        PLUSH_FLOAT(cluster_strength, .value = 4, .range = {0, 1e6}, .doc = "Multiplies strength within a cluster."),
         PLUSH_INT(seed, .doc = "Picks other clusters and strengths."),
     },
     .per_part = true,

@@ -150,7 +150,7 @@ PLUSH_NODE(debris_source) = {
         PLUSH_FLOAT(touching, .value = 0.002, .range = {1e-6, 1e3}, .unit = "m", .prepared = true,
                     .doc = "The widest gap at which faces count as touching."),
         PLUSH_FLOAT(distance, .value = 0.01, .range = {0, 1e6}, .unit = "m", .doc = "How far they must part."),
-        PLUSH_FLOAT(lifetime, .value = 0.4, .range = {0, 1e6}, .unit = "s", .doc = "How long a point lasts after that."),
+        PLUSH_FLOAT(lifetime, .value = 0.4, .range = {0, 1e6}, .unit = "s", .doc = "How long a point then lasts."),
         PLUSH_INT(seed, .prepared = true, .doc = "Picks other places."),
     },
     .cached = true,

@@ -60,7 +60,7 @@ PLUSH_NODE(force_points) = {
         PLUSH_FLOAT(follow, .range = {-1e3, 1e3}, .doc = "A push the way that each point moves, by its `v`."),
         PLUSH_VEC3(direction, .range = {-1e3, 1e3}, .doc = "A push that is the same everywhere."),
         PLUSH_FLOAT(turbulence, .value = 0.5, .range = {0, 1e3}, .doc = "A push by noise."),
-        PLUSH_FLOAT(turbulence_size, .value = 0.1, .range = {1e-6, 1e6}, .unit = "m", .doc = "The width of its swirls."),
+        PLUSH_FLOAT(turbulence_size, .value = 0.1, .range = {1e-6, 1e6}, .unit = "m", .doc = "Its swirls' width."),
         PLUSH_INT(seed, .doc = "Picks other noise."),
     },
     .cook = cook,

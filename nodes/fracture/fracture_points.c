@@ -124,7 +124,7 @@ PLUSH_NODE(fracture_points) = {
         PLUSH_FLOAT(far_density, .value = 0.02, .range = {0, 1}, .doc = "The share of it that is left beyond that."),
         PLUSH_INT(clusters, .range = {0, MOST_POINTS}, .doc = "How many of the points get a cluster round them."),
         PLUSH_INT(cluster_points, .value = 6, .range = {1, 10000}, .doc = "The points in each."),
-        PLUSH_FLOAT(jitter, .value = 0.015, .range = {0, 1e6}, .unit = "m", .doc = "How far they stray along each axis."),
+        PLUSH_FLOAT(jitter, .value = 0.015, .range = {0, 1e6}, .unit = "m", .doc = "How far they stray on each axis."),
         PLUSH_INT(seed, .doc = "Picks other places."),
     },
     .cook = cook,

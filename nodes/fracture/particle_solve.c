@@ -121,7 +121,7 @@ static bool step(PlushCook *cook, const PlushParams *params)
 PLUSH_NODE(particle_solve) = {
     .doc = "Emits particles from points. They take on those points' attributes, then fall, bounce and slide.",
     .inputs = {{"in", PLUSH_GEOMETRY, "Where they are born. A point with `age` and `life` emits less as it ages."},
-               {"collider", PLUSH_MESH, "Faces whose fronts they bounce off. It does not carry them.", .optional = true}},
+               {"collider", PLUSH_MESH, "Its fronts bounce them, but do not carry them.", .optional = true}},
     .outputs = {{"out", PLUSH_POINTS, "The particles, with `v`, `width`, `age`, `life` and `id`."}},
     .params = {
         PLUSH_FLOAT(rate, .value = 24, .range = {0, 1e8}, .unit = "1/s", .doc = "Births for each point of `in`."),
