@@ -7,14 +7,21 @@ CXXFLAGS ?= -O2
 THREE ?= /usr/share/javascript/three/three.module.js
 LIBRARIES := yaml-0.1 lua5.4 libpcre2-8 libxxhash liblz4 jansson stb
 
+VERSION := $(shell sed -n 's/^.define PLUSH_VERSION "\(.*\)"/\1/p' include/plush/base.h)
+# Public structs may change with the minor version, so the soname holds it.
+SONAME := libplush.so.$(basename $(VERSION))
+
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla -Wno-missing-field-initializers
 # No contraction: results must not depend on which multiplications the compiler chooses to fuse.
-LANGUAGE := -std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread
+LANGUAGE := -std=c17 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno -pthread
+# One set of objects serves the program and the shared library. Only what is marked PLUSH_API is exported.
+LINKAGE := -fPIC -fvisibility=hidden -fno-semantic-interposition
 INCLUDES := -Iinclude -Isrc -I. $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
+COMPILE = $(CC) $(LANGUAGE) $(LINKAGE) $(WARNINGS) $(INCLUDES) $(CFLAGS) -MMD -MP
 CXX_FLAGS := -std=c++17 -ffp-contract=off -fvisibility=hidden -Iinclude -Isrc \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags bullet))
 LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm -pthread
+EXPORT := '-Wl,--export-dynamic-symbol=plush_*'
 
 ifeq ($(shell uname -m),x86_64)
 FLAGS_avx2 := -mavx2 -mbmi2
@@ -41,10 +48,19 @@ LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o $(BUILD)/bullet
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/plush
+all: $(BUILD)/plush $(BUILD)/libplush.so
 
-$(BUILD)/plush: $(call objects,$(CLI_SOURCES)) $(BUILD)/page.o $(BUILD)/libplush.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+# The program holds the whole library, so that it starts sooner and runs from anywhere, and exports it to plug-ins.
+$(BUILD)/plush: $(call objects,$(CLI_SOURCES)) $(BUILD)/page.o $(LIB_OBJECTS)
+	@echo "  LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) $(EXPORT) -o $@ $^ $(LDLIBS)
+
+# It is never unloaded, since its threads may outlive their last caller.
+$(BUILD)/$(SONAME): $(LIB_OBJECTS)
+	@echo "  LD $@" && $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions,-z,nodelete \
+		-o $@ $^ $(LDLIBS)
+
+$(BUILD)/libplush.so: $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
 
 $(BUILD)/libplush.a: $(LIB_OBJECTS)
 	@rm -f $@ && $(AR) rcsT $@ $^
@@ -84,9 +100,9 @@ $(BUILD)/support.a: $(call objects,$(SUPPORT_SOURCES))
 	@rm -f $@ && $(AR) rcsT $@ $^
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/support.a $(BUILD)/libplush.a
-	@mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
+	@mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) $(EXPORT) -o $@ $^ $(LDLIBS) -lcmocka
 
-tests: $(BUILD)/plush $(TESTS)
+tests: all $(TESTS)
 
 test: tests
 	@PLUSH=$(abspath $(BUILD)/plush) tests/run.sh $(TESTS)
