@@ -1,5 +1,5 @@
 # Everything is built under $(BUILD). Sources are found by folder, so a new file needs no line here.
-#   make demo | test | referee | browser | lint | sanitize | fuzz | bench | docs | format | clean
+#   make demo | test | referee | browser | lint | sanitize | fuzz | bench | figures | docs | format | clean
 
 BUILD ?= build
 CFLAGS ?= -O2 -g1
@@ -44,7 +44,7 @@ BENCHES := $(patsubst %.c,$(BUILD)/%,$(call find,tests/bench,*.c))
 BULLET := src/sim/rigid/bullet
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o $(BUILD)/bullet_module.o
 
-.PHONY: all demo test tests referee browser lint sanitize fuzz fuzzers bench docs format clean FORCE
+.PHONY: all demo test tests referee browser lint sanitize fuzz fuzzers bench figures docs format clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -133,7 +133,10 @@ $(BUILD)/tests/fuzz/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/readers.a
 	@mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
 bench: $(BUILD)/plush $(BENCHES)
-	@BUILD=$(abspath $(BUILD)) tests/bench/run.sh $(ONLY)
+	@BUILD=$(abspath $(BUILD)) scripts/python.sh tests/bench/run.py $(ONLY)
+
+figures: $(BUILD)/plush
+	@BUILD=$(abspath $(BUILD)) scripts/python.sh tests/bench/run.py --page docs/figures.md
 
 demo: $(BUILD)/plush
 	$(BUILD)/plush run graphs/shots/rabbit_run.yaml --out out/demo

@@ -1,4 +1,4 @@
-"""What the benches share: finding things, timing programs, and printing a ratio beside its target."""
+"""What the benches share: finding things, timing programs, and reporting figures."""
 
 import json
 import os
@@ -7,9 +7,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NoReturn
+
+from records import Row
 
 PROJECT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD", PROJECT / "build"))
@@ -17,6 +19,7 @@ PLUSH = BUILD / "plush"
 SHARED = Path(os.environ.get("PLUSH_SHARED", PROJECT.parent / "shared")).resolve()
 PEERS = SHARED / "peers"
 WALK = SHARED / "data/shots/walk.usdc"
+REPORT_VARIABLE = "PLUSH_BENCH_REPORT"  # Names the file from which run.py takes what a bench reports.
 
 Word = str | Path | int | float
 
@@ -33,8 +36,15 @@ class Timing:
         return json.loads([line for line in self.output.splitlines() if line.startswith("{")][-1])
 
 
+def report(shown: str, **entry: object) -> None:
+    print(f"  {shown}", flush=True)
+    if path := os.environ.get(REPORT_VARIABLE):
+        with open(path, "a") as file:
+            print(json.dumps(entry), file=file)
+
+
 def skip(reason: str) -> NoReturn:
-    print(f"skipped: {reason}")
+    report(f"skipped: {reason}", skipped=reason)
     sys.exit(0)
 
 
@@ -42,7 +52,7 @@ def need(*things: str | Path) -> None:
     """Skips the bench unless each path exists and each named program is installed."""
     for thing in things:
         if not (thing.exists() if isinstance(thing, Path) else shutil.which(thing)):
-            skip(f"this bench needs {thing}")
+            skip(f"it needs {Path(thing).name}")
 
 
 def scratch() -> tempfile.TemporaryDirectory[str]:
@@ -99,11 +109,23 @@ def compiled_peer(source: str, *flags: Word) -> Path:
     return program
 
 
-def figure(what: str, value: float, unit: str = "") -> None:
-    print(f"  {what:<66} {value:10.4g} {unit}", flush=True)
+def report_row(row: Row) -> None:
+    what, *cells = row.cells()
+    report(f"{what:<84} {'; '.join(filter(None, cells))}", row=asdict(row))
 
 
-def target(what: str, value: float, unit: str = "", *, most: float | None = None, least: float | None = None) -> None:
-    met = (most is None or value <= most) and (least is None or value >= least)
-    limit = f"at most {most:.4g}" if most is not None else f"at least {least:.4g}"
-    figure(what, value, f"{unit:<5} {limit}: {'met' if met else 'MISSED'}")
+# `what` must make sense by itself, since rows with a ratio or a target are shown apart from the rest.
+
+
+def figure(what: str, value: float, unit: str = "", *, least: float | None = None, most: float | None = None) -> None:
+    report_row(Row(what, float(value), unit, least, most))
+
+
+def speedup(what: str, ours: float, unit: str, beside: str, theirs: float, *, least: float | None = None) -> None:
+    """Two times. The ratio is theirs over ours."""
+    report_row(Row(what, float(ours), unit, least=least, beside=beside, other=float(theirs), is_speedup=True))
+
+
+def multiple(what: str, ours: float, unit: str, beside: str, theirs: float, *, most: float | None = None) -> None:
+    """Two costs. The ratio is ours over theirs."""
+    report_row(Row(what, float(ours), unit, most=most, beside=beside, other=float(theirs)))

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from common import blender_peer, figure, plush_run, scratch, target
+from common import blender_peer, figure, multiple, plush_run, scratch, speedup
 
 FRAMES, BLENDER_FRAMES = 48, 24
 HEIGHT = 0.25  # Metres.
@@ -45,29 +45,32 @@ def measure(edge: float, self_collide: bool = True) -> Cost:
         flags = "--set", f"edge={edge}", "--threads", 2
         nodes = plush_run(folder, "graph.yaml", "save", "phases", "--frames", "1-1", *flags)[1]
         text = Path(folder, "out/tets.usda").read_text()
-        timing = plush_run(folder, "graph.yaml", "solve", *flags, "--set", f"solve.self_collide={str(self_collide).lower()}")[0]
+        colliding = f"solve.self_collide={str(self_collide).lower()}"
+        timing = plush_run(folder, "graph.yaml", "solve", *flags, "--set", colliding)[0]
     cost = Cost(tuples(text, "points"), tuples(text, "tetVertexIndices"), timing.wall / FRAMES, timing.cpu / FRAMES)
-    figure(f"plush: tetrahedralize, {len(cost.points):,} points", nodes["tets"]["seconds"], "s")
-    figure(f"plush: {len(cost.points):,} regions{'' if self_collide else ', no self-collision'}, a frame", 1e3 * cost.wall, "ms")
-    figure("plush: the same, in CPU time", 1e3 * cost.cpu, "ms")
+    if self_collide:
+        figure(f"`tetrahedralize`, {len(cost.points):,} points", nodes["tets"]["seconds"], "s")
+        figure(f"A frame of {len(cost.points):,} regions", 1e3 * cost.wall, "ms")
+        figure(f"A frame of {len(cost.points):,} regions, in CPU time", 1e3 * cost.cpu, "ms")
     return cost
 
 
 def main() -> None:
     small, large = measure(0.031), measure(0.0139)
-    target("frames a second", 1 / small.wall, least=24)
-    target("ten times the regions: time a region", large.wall / len(large.points) / (small.wall / len(small.points)), most=1.15)
+    few, many = len(small.points), len(large.points)
+    figure(f"`procdef_solve` on {few:,} regions", 1 / small.wall, "frames/s", least=24)
+    each, each_of_few = 1e6 * large.wall / many, 1e6 * small.wall / few
+    multiple(f"A frame of {many:,} regions, for each region", each, "µs", f"of {few:,}", each_of_few, most=1.15)
 
     edges = {pair for tet in small.tets for pair in itertools.combinations(sorted(tet), 2)}
     with scratch() as folder:
         Path(folder, "lattice.json").write_text(json.dumps({"points": small.points, "edges": sorted(edges)}))
         script = Path(__file__).resolve().parent / "peers/soft_body_blender.py"
         blender = blender_peer(str(script), "lattice.json", BLENDER_FRAMES, cwd=folder)
-    figure(f"Blender: {len(small.points):,} points on {len(edges):,} springs, a frame", 1e3 * blender["wall"], "ms")
-    figure("Blender: the same, in CPU time", 1e3 * blender["cpu"], "ms")
+    figure(f"Blender: a frame on {len(edges):,} springs, in CPU time", 1e3 * blender["cpu"], "ms")
     figure("Blender: the share of its height that the block keeps", blender["height"] / HEIGHT)
-    figure("times faster, though only plush collides with itself", blender["wall"] / small.wall)
-    target("times faster, like for like", blender["wall"] / measure(0.031, self_collide=False).wall, least=10)
+    ours, theirs = 1e3 * measure(0.031, self_collide=False).wall, 1e3 * blender["wall"]
+    speedup(f"A frame of {few:,} regions, with no self-collision", ours, "ms", "Blender", theirs, least=10)
 
 
 main()

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import numpy as np
-from common import compiled_peer, figure, need, plush_run, scratch, target, timed
+from common import compiled_peer, figure, multiple, need, plush_run, scratch, speedup, timed
 
 JOLT = Path(os.environ.get("JOLT", Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "plush/jolt"))
 # Jolt's headers must see the settings that its library was built with.
@@ -63,36 +63,34 @@ def strain_p99(grid: np.ndarray) -> float:
 
 def solver_alone() -> float:
     both = cold("--threads", 2)
-    figure(f"plush: {SIDE} x {SIDE} points, two threads, median of {RUNS}", both, "ms a frame")
-    figure("the same with self contact and the default stretch_error", cold(
-        "--threads", 2, "--set", "self_contact=true", "--set", "stretch_error=0.005", runs=1), "ms a frame")  # fmt: skip
+    careful = cold("--threads", 2, "--set", "self_contact=true", "--set", "stretch_error=0.005", runs=1)
+    figure("A frame with self contact and the default `stretch_error`", careful, "ms")
     one = cold("--threads", 1, runs=1)
-    figure("two threads over one", one / both, "x")
-    figure("vector code over the baseline", cold("--threads", 1, runs=1, env={"PLUSH_SIMD": "baseline"}) / one, "x")
+    speedup("A frame of the drape on two threads", both, "ms", "on one", one)
+    plain = cold("--threads", 1, runs=1, env={"PLUSH_SIMD": "baseline"})
+    speedup("A frame of the drape in vector code, on one thread", one, "ms", "the baseline path", plain)
     # Finer cloth also takes shorter steps to stretch no more, so the work grows as points to the power 1.5.
     small, large = (cold("--threads", 2, "--set", f"side={side}", frames=24, runs=1) for side in (SIDE, 405))
-    figure("ten times the points at the same stretch_error, 24 frames", large / small, "x")
+    multiple("A frame of 405 x 405 points, over the first 24", large, "ms", f"of {SIDE} x {SIDE}", small)
     return both
 
 
 def beside_jolt(milliseconds: float) -> None:
     need(JOLT / "lib/libJolt.so")
     settings = [f"-DJPH_{setting}" for setting in JOLT_SETTINGS.split()]
-    program = compiled_peer(
-        "drape_jolt.cpp", *settings, f"-I{JOLT}/include", f"-L{JOLT}/lib", f"-Wl,-rpath,{JOLT}/lib", "-lJolt", "-pthread"
-    )
+    paths = f"-I{JOLT}/include", f"-L{JOLT}/lib", f"-Wl,-rpath,{JOLT}/lib"
+    program = compiled_peer("drape_jolt.cpp", *settings, *paths, "-lJolt", "-pthread")
     jolt = sorted((timed(program, 100, 2).json() for _ in range(RUNS)), key=lambda run: run["wall_ms"])[RUNS // 2]
-    figure(f"Jolt: 100 substeps, two threads, median of {RUNS}", jolt["wall_ms"], "ms a frame")
-    target("times faster than Jolt", jolt["wall_ms"] / milliseconds, least=2)
+    speedup(f"A frame of the drape, {SIDE} x {SIDE} points", milliseconds, "ms", "Jolt", jolt["wall_ms"], least=2)
 
     with scratch() as folder:
         Path(folder, "drape.yaml").write_text(GRAPH)
         plush_run(folder, "drape.yaml")
         grids = [read_grid(Path(folder, f"out/drape.{frame}.obj")) for frame in range(2, FRAMES + 2)]
     strains = [100 * strain_p99(grid) for grid in grids]
-    target("strain at the end, 99th percentile, against Jolt's", strains[-1], "%", most=100 * jolt["strain_p99_last"])
-    target("the same on the worst frame", max(strains), "%", most=100 * jolt["strain_p99_worst"])
-    target("the top of the sheet, which shows that it stayed on", grids[-1][..., 1].max(), "m", least=0.25)
+    multiple("Strain at the end, 99th percentile", strains[-1], "%", "Jolt", 100 * jolt["strain_p99_last"], most=1)
+    multiple("Strain on the worst frame", max(strains), "%", "Jolt", 100 * jolt["strain_p99_worst"], most=1)
+    figure("The top of the sheet, which shows that it stayed on", grids[-1][..., 1].max(), "m", least=0.25)
 
 
 beside_jolt(solver_alone())

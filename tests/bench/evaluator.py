@@ -3,7 +3,7 @@
 from pathlib import Path
 from statistics import mean, median
 
-from common import PLUSH, blender_peer, figure, need, plush_run, python_peer, scratch, target, timed
+from common import PLUSH, blender_peer, multiple, need, plush_run, python_peer, scratch, speedup, timed
 
 RUNS = 20
 
@@ -74,27 +74,23 @@ def cold_and_warm(nodes: list[str], runs: int) -> tuple[float, float]:
 def no_op() -> None:
     need("ninja")
     ninja = python_peer("graph_noop.py", "ninja").json()["wall_ms"]
-    figure("ninja: no-op on 10,000 targets", ninja, "ms")
     save = "save: {type: write, in: n%d, file: result.obj}"
     for name, graph in ("tree", tree), ("chain", lambda count: [*chain(count, 2), save % count]):
         (cold, warm), (cold_large, warm_large) = cold_and_warm(graph(10_000), RUNS), cold_and_warm(graph(100_000), 5)
-        figure(f"plush: up to date, a {name} of 10,000 nodes", warm * 1e3, "ms")
-        target("  as a share of ninja's", warm * 1e3 / ninja, most=1)
-        target("  100,000 nodes over 10,000", warm_large / warm, most=12)
-        figure("  cold", cold * 1e3, "ms")
-        target("  100,000 nodes over 10,000, cold", cold_large / cold, most=12)
+        large = f"A {name} of 100,000 nodes"
+        multiple(f"A {name} of 10,000 nodes, up to date", warm * 1e3, "ms", "ninja", ninja, most=1)
+        multiple(f"{large}, up to date", warm_large * 1e3, "ms", "of 10,000", warm * 1e3, most=12)
+        multiple(f"{large}, cold", cold_large, "s", "of 10,000", cold, most=12)
 
 
 def edit() -> None:
     blender = blender_peer("graph_blender.py")["wall_ms"]
-    figure("Blender: an edit at the end of 1,000 transforms of 10,000 points", blender, "ms")
     with scratch() as folder:
         write_graph(Path(folder, "chain.yaml"), chain(1000, 100))
         Path(folder, "edit.lua").write_text(EDIT_SCRIPT % RUNS)
         runs = [timed(PLUSH, "script", "edit.lua", "--quiet", "--cache", f"cache{i}", cwd=folder) for i in range(5)]
     ours = median(float(timing.output) for timing in runs) * 1e3
-    figure("plush: the same from Lua, with `with`", ours, "ms")
-    target("  times sooner", blender / ours, least=10)
+    speedup("An edit by `with` at the end of 1,000 transforms", ours, "ms", "Blender", blender, least=10)
 
 
 def memory() -> None:
@@ -103,8 +99,7 @@ def memory() -> None:
         with scratch() as folder:
             Path(folder, "shot.yaml").write_text(SHOT % frames)
             peaks.append(plush_run(folder, "shot.yaml")[0].peak)
-        figure(f"plush: peak memory over {frames} frames", peaks[-1] / 1e6, "MB")
-    target("  1,000 frames over 100", peaks[1] / peaks[0], most=1.2)
+    multiple("Peak memory over 1,000 frames", peaks[1] / 1e6, "MB", "over 100", peaks[0] / 1e6, most=1.2)
 
 
 memory()  # First: a child's peak counts this process's size, which the large graphs swell.

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from common import PLUSH, PROJECT, WALK, figure, need, plush_run, scratch, target, timed
+from common import PLUSH, PROJECT, WALK, figure, need, plush_run, scratch, skip, timed
 
 sys.path.append(str(PROJECT / "tests/referee"))
 from slurm_cluster import Cluster, obstacle  # noqa: E402
@@ -26,13 +26,13 @@ def crowd() -> None:
         flags = "--threads", 2, "--memory", "2G", "--cache", "cache"
         command = PLUSH, "script", PROJECT / "scripts/crowd.lua", table, *flags
         cold = timed(*command, cwd=folder)
-        figure("the crowd of 70, on two threads", cold.wall, "s")
-        target("its peak memory", cold.peak / GIGABYTE, "GB", most=4)
-        figure("again, with nothing changed", timed(*command, cwd=folder).wall, "s")
+        figure("The crowd of 70, on two threads with no scheduler", cold.wall, "s")
+        figure("Peak memory of the crowd of 70", cold.peak / GIGABYTE, "GB", most=4)
+        figure("The crowd again, with nothing changed", timed(*command, cwd=folder).wall, "s")
         table.write_text(table.read_text().replace("silk", "denim", 1))
         changed = timed(*command, cwd=folder)
-        figure("again, with one jacket changed", changed.wall, "s")
-        target("characters that cooked", changed.output.count(" cooked, "), least=1, most=1)
+        figure("The crowd again, with one jacket changed", changed.wall, "s")
+        figure("Characters that cook after a change to one", changed.output.count(" cooked, "), least=1, most=1)
 
 
 def slurm_delay() -> float:
@@ -47,7 +47,7 @@ def slurm_delay() -> float:
         timed(PLUSH, "status", "--wait", *flags, cwd=folder, env=environment)
         ends = sorted(report.stat().st_mtime for report in Path(folder, "cache/farm/1").glob("*-0.json"))
     delay = (ends[-1] - ends[0]) / (CHAIN_JOBS - 1)
-    figure("submitting, for each job", 1e3 * sent.wall / CHAIN_JOBS, "ms")
+    figure("Submitting, for each job", 1e3 * sent.wall / CHAIN_JOBS, "ms")
     figure("Slurm's delay, for each job in a chain", 1e3 * delay, "ms")
     return delay
 
@@ -64,10 +64,11 @@ def timed_jobs() -> list[Job]:
             task["seconds"] = timed(*task["command"]).cpu
         idle = statistics.median(timed(*job["tasks"][0]["command"]).wall for job in jobs if job["kind"] == "solver")
     total = sum(task["seconds"] for task in tasks)
-    figure("the walk as one run, CPU", whole.cpu, "s")
-    figure(f"as {len(jobs)} jobs of {len(tasks)} tasks, CPU", total, "s")
-    figure("overhead for each task: loading, and cooking riders again", 1e3 * (total - whole.cpu) / len(tasks), "ms")
-    figure("a task that finds its frames already cooked", 1e3 * idle, "ms")
+    figure("The walk's CPU time as one run", whole.cpu, "s")
+    figure(f"The walk's CPU time as {len(jobs)} jobs of {len(tasks)} tasks", total, "s")
+    overhead = (total - whole.cpu) / len(tasks)
+    figure("Overhead for each task: loading, and cooking cheap nodes again", 1e3 * overhead, "ms")
+    figure("A task that finds its frames already cooked", 1e3 * idle, "ms")
     return jobs
 
 
@@ -89,16 +90,15 @@ def makespan(jobs: list[Job], copies: int, machines: int, delay: float) -> float
 def main() -> None:
     crowd()
     if reason := obstacle():
-        print(f"skipped: {reason}")
-        return
+        skip(reason)
     delay = slurm_delay()
     need(WALK)
     jobs = timed_jobs()
     every_task = sum(len(job["tasks"]) for job in jobs)
-    figure("PREDICTED: one walk's critical path", makespan(jobs, 1, every_task, delay), "s")
+    figure("**Predicted:** one walk's critical path", makespan(jobs, 1, every_task, delay), "s")
     for cores in 1, 16:
         seconds = makespan(jobs, CHARACTERS, cores * MACHINES, delay)
-        figure(f"PREDICTED: {CHARACTERS} walks on {MACHINES} {cores}-core machines", seconds, "s")
+        figure(f"**Predicted:** {CHARACTERS} walks on {MACHINES} {cores}-core machines", seconds, "s")
 
 
 if __name__ == "__main__":

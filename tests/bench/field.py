@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from common import BUILD, WALK, Word, compiled_peer, figure, need, python_peer, scratch, target, timed
+from common import BUILD, WALK, Word, compiled_peer, figure, need, python_peer, scratch, speedup, timed
 
 
 def measure(mesh: Path, *command: Word, simd: str = "avx512") -> dict[str, Any]:
@@ -19,12 +19,12 @@ def main() -> None:
         mesh.write_text(python_peer("body_to_obj.py", WALK).output)
         theirs, ours = measure(mesh, openvdb), measure(mesh, field, 0)
         one, two, plain = measure(mesh, field, 1), measure(mesh, field, 2), measure(mesh, field, 1, simd="baseline")
-    for name, result in ("OpenVDB", theirs), ("plush", ours):
-        figure(f"{name}: mesh to distance field, {result['active_voxels']} voxels in the band", result["wall_ms"], "ms")
-        figure(f"{name}: its processor time", result["cpu_ms"], "ms")
-    target("faster than OpenVDB by", theirs["wall_ms"] / ours["wall_ms"], "times", least=1)
-    figure("vector code over the baseline path", plain["cpu_ms"] / one["cpu_ms"], "times")
-    figure("two threads over one", one["wall_ms"] / two["wall_ms"], "times")
+    speedup("The walk's body to a distance field", ours["wall_ms"], "ms", "OpenVDB", theirs["wall_ms"], least=1)
+    speedup("The field on two threads", two["wall_ms"], "ms", "on one", one["wall_ms"])
+    speedup("The field in vector code, on one thread", one["cpu_ms"], "ms", "the baseline path", plain["cpu_ms"])
+    for name, result in ("plush", ours), ("OpenVDB", theirs):
+        figure(f"{name}: CPU time", result["cpu_ms"], "ms")
+        figure(f"{name}: voxels in the band", result["active_voxels"])
 
 
 if __name__ == "__main__":

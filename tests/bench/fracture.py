@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from common import SHARED, compiled_peer, figure, need, plush_run, scratch, target, timed
+from common import SHARED, compiled_peer, figure, need, plush_run, scratch, speedup, timed
 
 KOALA = SHARED / "data/meshes/koala.obj"
 RUNS = 10
@@ -26,11 +26,11 @@ def main() -> None:
     need(KOALA)
     theirs = timed(compiled_peer("voronoi_voro.cpp", "-lvoro++")).json()["wall_ms"]
     ours = 1000 * fracture_seconds("{type: box}", 10000)
-    figure("Voro++: 10,000 cells in a box", theirs, "ms")
-    figure("plush: the same, as named meshes with UVs", ours, "ms")
-    figure("plush: on one thread", 1000 * fracture_seconds("{type: box}", 10000, "--threads", "1"), "ms")
-    target("faster than Voro++ by", theirs / ours, "times", least=1)
-    target("1,000 pieces of the koala", fracture_seconds(f"{{type: read, file: '{KOALA}'}}", 1000), "s", most=0.5)
+    speedup("10,000 cells in a box, as named meshes with UVs", ours, "ms", "Voro++", theirs, least=1)
+    alone = 1000 * fracture_seconds("{type: box}", 10000, "--threads", "1")
+    figure("10,000 cells in a box, on one thread", alone, "ms")
+    koala = 1000 * fracture_seconds(f"{{type: read, file: '{KOALA}'}}", 1000)
+    figure("1,000 pieces of the koala", koala, "ms", most=500)
 
 
 if __name__ == "__main__":

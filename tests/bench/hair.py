@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from common import WALK, blender_peer, compiled_peer, figure, need, plush_run, scratch, target, timed
+from common import WALK, blender_peer, compiled_peer, figure, multiple, need, plush_run, scratch, speedup, timed
 
 HAIRS = 5_000_000
 FIRST, LAST = 40, 63
@@ -48,38 +48,35 @@ def interpolate(folder: str, *flags: str) -> Cost:
     return Cost(covered(warm) / len(warm), spans[0][1] - spans[0][0], timing.peak)
 
 
-def measure(hairs: int, tucked: bool) -> list[Cost]:
+def measure(hairs: int, tucked: bool) -> Cost:
     with scratch() as folder:
         Path(folder, "graph.yaml").write_text(GRAPH)
         flags = "--set", f"shot={WALK}", "--set", f"hairs={hairs}"
         nodes = plush_run(folder, "graph.yaml", "guides", *flags)[1]
-        figure(f"plush: guide_cull, {hairs:,} hairs", nodes["cull"]["seconds"], "s")
-        figure(
-            f"plush: bind, {hairs // 10:,} guides, a frame", 1e3 * nodes["guides"]["seconds"] / (LAST - FIRST + 1), "ms"
-        )
-        costs = [interpolate(folder, *flags)]
-        figure(f"plush: interpolate, {hairs:,} hairs, a frame", 1e3 * costs[0].frame, "ms")
+        figure(f"`guide_cull` of {hairs:,} hairs", nodes["cull"]["seconds"], "s")
+        binding = nodes["guides"]["seconds"] / (LAST - FIRST + 1)
+        figure(f"A frame of `bind`, {hairs // 10:,} guides", 1e3 * binding, "ms")
+        cost = interpolate(folder, *flags)
         if tucked:
-            costs.append(interpolate(folder, *flags, "--set", "hair.tuck=always"))
-            figure("plush: the same, with every hair tested against the skin", 1e3 * costs[1].frame, "ms")
-        return costs
+            frame = interpolate(folder, *flags, "--set", "hair.tuck=always").frame
+            figure(f"A frame of `interpolate` that tests all {hairs:,} against the skin", 1e3 * frame, "ms")
+        return cost
 
 
 def main() -> None:
     need(WALK)
     floor = timed(compiled_peer("hair_floor.c", "-fopenmp")).json()
-    figure(f"hair_floor: {floor['hairs']:,} hairs, a frame", floor["wall_ms"], "ms")
-    five, ten = measure(HAIRS, tucked=True)[0], measure(2 * HAIRS, tucked=False)[0]
-    target("a frame, against hair_floor", 1e3 * five.frame / floor["wall_ms"], most=6)
-    target("preparing, with the first frame", five.prepare, "s", most=10)
-    target("peak memory", five.peak / 1e9, "GB", most=3)
-    target("twice the hairs: a frame", ten.frame / five.frame, most=2.3)
-    target("twice the hairs: preparing", ten.prepare / five.prepare, most=2.3)
-    target("twice the hairs: memory", ten.peak / five.peak, most=2.3)
+    five, ten = measure(HAIRS, tucked=True), measure(2 * HAIRS, tucked=False)
+    multiple("A frame of `interpolate`, 5 million hairs", 1e3 * five.frame, "ms", "the floor", floor["wall_ms"], most=6)
+    figure("Preparing 5 million, with the first frame", five.prepare, "s", most=10)
+    figure("Peak memory for 5 million", five.peak / 1e9, "GB", most=3)
+    multiple("A frame of 10 million", 1e3 * ten.frame, "ms", "5 million", 1e3 * five.frame, most=2.3)
+    multiple("Preparing 10 million", ten.prepare, "s", "5 million", five.prepare, most=2.3)
+    multiple("Peak memory for 10 million", ten.peak / 1e9, "GB", "5 million", five.peak / 1e9, most=2.3)
 
     blender = blender_peer("hair_blender.py", "children")
-    figure(f"Blender: {blender['hairs']:,} interpolated children, a frame", blender["wall_ms"], "ms")
-    target("times faster a hair", blender["wall_ms"] / blender["hairs"] / (1e3 * five.frame / HAIRS), least=20)
+    ours, theirs = 1e9 * five.frame / HAIRS, 1e6 * blender["wall_ms"] / blender["hairs"]
+    speedup("A frame of `interpolate`, for each hair", ours, "ns", "Blender", theirs, least=20)
 
 
 main()

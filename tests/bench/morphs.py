@@ -16,7 +16,7 @@ TARGETS = 100
 FRAMES = 50
 RUNS = 2
 # The radius of the patch that a target moves, on a sheet one metre across.
-CASES = {"each moves a twentieth of the points, as on a face": 0.135, "each moves every point": 2.0}
+CASES = {"a twentieth of the points": 0.135, "every point": 2.0}
 
 
 def centre(target: int) -> tuple[float, float]:
@@ -76,18 +76,14 @@ def main() -> None:
         assert nodes["blend"]["cooked"] == FRAMES
         return nodes["build"]["seconds"], nodes["blend"]["seconds"] / FRAMES
 
-    blender, peer = shutil.which("blender"), {}
-    if blender:  # It takes its Python from the path, and needs the system's.
-        peer = common.timed(blender, "-b", "-t", 1, "-P", __file__, env={"PATH": "/usr/bin:/bin"}).json()
+    common.need("blender")
+    system = {"PATH": "/usr/bin:/bin"}  # Blender takes its Python from the path, and needs the system's.
+    peer = common.timed(str(shutil.which("blender")), "-b", "-t", 1, "-P", __file__, env=system).json()
     for case, radius in CASES.items():
-        print(f"  {TARGETS} targets on {SIDE * SIDE:,} points; {case}")
-        building = min(seconds(radius, True)[0] for _ in range(RUNS))
-        common.target("building position and normal deltas", building, "s", most=1)
+        targets = f"{TARGETS} targets that each move {case}"
+        common.figure(f"Building {targets}", min(seconds(radius, True)[0] for _ in range(RUNS)), "s", most=1)
         ours = min(seconds(radius, False)[1] for _ in range(RUNS))
-        common.figure("blending all of their positions, a frame", ours * 1e3, "ms")
-        if peer:
-            common.figure("  Blender's shape keys", peer[case] * 1e3, "ms")
-            common.target("  times faster than Blender", peer[case] / ours, least=5)
+        common.speedup(f"Blending {targets}", ours * 1e3, "ms", "Blender", peer[case] * 1e3, least=5)
 
 
 if __name__ == "__main__" and "bpy" in sys.modules:

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from common import PROJECT, SHARED, figure, need, plush_run, scratch, target, timed
+from common import PROJECT, SHARED, figure, need, plush_run, scratch, speedup, timed
 
 CLIP = SHARED / "data/mocap/rokoko_dance.bvh"
 FRAMES, REPEATS = 1007, 5
@@ -39,13 +39,12 @@ def main() -> None:
             runs.append(plush_run(folder, "graph.yaml", "pose")[0])
             shutil.rmtree(Path(folder, "cache"))
         ours, keys = min(runs, key=lambda run: run.wall), plush_run(folder, "graph.yaml", "keys")[0]
-        target(f"the best 100 keys of {FRAMES} poses", keys.wall, "s", most=5)
-        figure("its processor time", keys.cpu, "s")
-        figure(f"plush: a whole run that loads 60 joints and plays {FRAMES} frames", ours.wall * 1e3, "ms")
-        figure("plush: its processor time", ours.cpu * 1e3, "ms")
+        figure(f"The best 100 keys of {FRAMES:,} poses", keys.wall, "s", most=5)
+        figure("Choosing the keys, in CPU time", keys.cpu, "s")
+        figure("Loading and playing, in CPU time", ours.cpu * 1e3, "ms")
         theirs = blender_seconds(folder)
-    figure("Blender: the import and the same frames", theirs * 1e3, "ms")
-    target("faster than Blender by", theirs / ours.wall, "times", least=20)
+    what = f"Loading a BVH file and playing its {FRAMES:,} frames"
+    speedup(what, ours.wall * 1e3, "ms", "Blender", theirs * 1e3, least=20)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from common import PLUSH, figure, plush_run, scratch, target, timed
+from common import PLUSH, figure, multiple, plush_run, scratch, timed
 
 GRAPH = """plush: 1
 frames: 1-{frames}
@@ -23,11 +23,7 @@ def seconds_to_read(folder: str, file: str, rows: int, frames: int = 1) -> float
 with scratch() as work:
     for extension in ("usda", "usdc", "obj", "ply"):
         small, large = (seconds_to_read(work, f"grid.{extension}", rows) for rows in (200, 2000))
-        figure(f"a million points of {extension}, CPU", large, "s")
-        target(f"ten times the points of {extension}", large / small, "times", most=12)
-    for frames in (2, 200):
-        figure(
-            f"one frame of a usdc of {frames}, with the file's digest, CPU",
-            seconds_to_read(work, "shot.usdc", 200, frames),
-            "s",
-        )
+        multiple(f"Reading a million points of {extension}", 1e3 * large, "ms", "100,000", 1e3 * small, most=12)
+    short, long = (seconds_to_read(work, "shot.usdc", 200, frames) for frames in (2, 200))
+    figure("One frame of a usdc of 2, with the file's digest", 1e3 * short, "ms")
+    figure("One frame of a usdc of 200, with the file's digest", 1e3 * long, "ms")

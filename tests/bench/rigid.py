@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from common import PROJECT, blender_peer, figure, need, plush_run, scratch, target
+from common import PROJECT, blender_peer, figure, need, plush_run, scratch, speedup
 
 FRAMES = 40  # The blow, and the collapse.
 WALL = PROJECT / "graphs/examples/wall.yaml"
@@ -50,7 +50,8 @@ def describe(out: Path) -> dict[str, Any]:
     bonds = [(int(a), int(b), strength) for a, b, strength in read_objects(out / "bonds.obj")[0]["points"][::2]]
     blades = [read_objects(out / f"blade.{frame}.obj")[0] for frame in range(1, FRAMES + 1)]
     path = [[sum(axis) / len(axis) for axis in zip(*blade["points"])] for blade in blades]
-    return {"pieces": pieces, "bonds": bonds, "blade": blades[FRAMES // 2], "path": path, "substeps": 8, "iterations": 10}
+    settings = {"substeps": 8, "iterations": 10}
+    return {"pieces": pieces, "bonds": bonds, "blade": blades[FRAMES // 2], "path": path} | settings
 
 
 def main() -> None:
@@ -64,13 +65,11 @@ def main() -> None:
         Path(folder, "wall.json").write_text(json.dumps(wall))
         theirs = blender_peer(str(PROJECT / "tests/bench/peers/rigid_blender.py"), "wall.json", cwd=folder)
         whole = plush_run(folder, WALL, "--set", "fx.seed=1")[0].wall
-    size = f"{len(wall['pieces'])} pieces, {len(wall['bonds'])} constraints"
-    figure(f"Blender: {FRAMES} frames of {size}", theirs["seconds"], "s")
-    figure("Blender: its processor time", theirs["cpu"], "s")
+    size = f"{len(wall['pieces']):,} pieces, {len(wall['bonds']):,} constraints"
+    speedup(f"{FRAMES} frames of the wall: {size}", ours, "s", "Blender", theirs["seconds"], least=5)
+    figure("The whole of `wall.yaml`, with USD and pictures", whole, "s", most=120)
+    figure("Blender: CPU time", theirs["cpu"], "s")
     figure("Blender: pieces that moved", theirs["moved"])
-    figure("plush: the same frames", ours, "s")
-    target("faster than Blender by", theirs["seconds"] / ours, "times", least=5)
-    target("the whole example, with USD and pictures", whole, "s", most=120)
 
 
 if __name__ == "__main__":

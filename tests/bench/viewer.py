@@ -5,7 +5,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from common import PLUSH, PROJECT, SHARED, WALK, figure, need, scratch, target
+from common import PLUSH, PROJECT, SHARED, WALK, figure, need, scratch
 
 sys.path.append(str(PROJECT / "tests/browser"))
 from driver import Browser, Viewer  # noqa: E402
@@ -66,11 +66,12 @@ def main() -> None:
         folder = Path(name)
         try:
             times = time_steps(browser, Viewer(folder, write_head(folder)), 200, DRAG)
-            figure("head: from a drag to new points at the page, median", statistics.median(times), "ms")
-            target("head: the same, 95th percentile", statistics.quantiles(times, n=20)[-1], "ms", most=30)
+            figure("From a drag on the head to new points, median", statistics.median(times), "ms")
+            slow = statistics.quantiles(times, n=20)[-1]
+            figure("From a drag on the head to new points, 95th percentile", slow, "ms", most=30)
             walk = Viewer(folder, GENERIC, "--set", f"shot={WALK}", "--frames", "11-30")
             times = time_steps(browser, walk, 120, "set({frame: 11 + step % 20});")
-            target("walk: cached frames at the page", 1000 / statistics.mean(times), "a s", least=24)
+            figure("Cached frames of the walk", 1000 / statistics.mean(times), "frames/s", least=24)
         finally:
             browser.close()
 

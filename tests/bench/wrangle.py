@@ -47,10 +47,9 @@ def main() -> None:
     for code, move in CASES.items():
         single, arrays = (min(plush_seconds(code, flag) for _ in range(RUNS)) for flag in ("false", "true"))
         peer = min(numpy_seconds(move) for _ in range(RUNS))
-        figure(f"{code}: point by point", single * scale, "ns")
-        figure("  in the array form", arrays * scale, "ns")
-        figure("  numpy", peer * scale, "ns")
-        figure("  the array form's time over numpy's", arrays / peer)
+        figure(f"`{code}`, point by point", single * scale, "ns")
+        figure(f"`{code}`, in the array form", arrays * scale, "ns")
+        figure(f"`{code}`, in numpy", peer * scale, "ns")
 
 
 if __name__ == "__main__":
