@@ -40,7 +40,7 @@ nodes:
           add_curve(points)
         end
       end
-  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, blend: 0.016, voxel: $voxel}
+  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, melt: 0.016, voxel: $voxel}
   surface: {type: volume_to_mesh, in: field}
   smoothed: {type: smooth, in: surface, iterations: 6, keep_volume: true}
 

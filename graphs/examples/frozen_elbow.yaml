@@ -22,6 +22,6 @@ overrides:
         body: input.skin
         frame: 17
         group: elbow
-        mix: {keys: {15: 0, 17: 1, 19: 1, 22: 0}, interp: smooth}
+        weight: {keys: {15: 0, 17: 1, 19: 1, 22: 0}, interp: smooth}
     output: held
   picture: {set: {file: frozen_elbow.png}}

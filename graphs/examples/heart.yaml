@@ -1,4 +1,4 @@
-# A heart whose fibres wind round its cavity, one way inside and the other way outside, so that it wrings as it pumps:
+# A heart whose fibers wind round its cavity, one way inside and the other way outside, so that it wrings as it pumps:
 #   plush run graphs/examples/heart.yaml
 plush: 1
 frames: 1-48
@@ -31,7 +31,7 @@ nodes:
         end
         add_curve(points)
       end
-  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, blend: 0.003, voxel: 0.0016}
+  field: {type: volume_from_points, in: balls, radius: {attribute: radius}, melt: 0.003, voxel: 0.0016}
   surface: {type: volume_to_mesh, in: field}
   fine_balls: {type: subdivide, in: balls, scheme: linear, levels: 2}
   outside:
@@ -115,4 +115,4 @@ overrides:
     nodes:
       held: {type: wrangle, in: input.in, code: "pin = smoothstep(0.05, 0.08, P.y)"}
     output: held
-  heart/solve: {set: {self_collide: false, damping: 20}}
+  heart/solve: {set: {self_contact: false, damping: 20}}

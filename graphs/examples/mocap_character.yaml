@@ -16,9 +16,9 @@ nodes:
   walk_part: {type: motionclip_retime, in: walk_file, to: 56}
   turn_part: {type: motionclip_retime, in: turn_file, to: 66}
   run_part: {type: motionclip_retime, in: run_file, from: 2, units: clip_frames} # Its first frame is a T pose.
-  walk: {type: retarget, in: walk_part, skeleton: rig, ground: true}
-  turn: {type: retarget, in: turn_part, skeleton: rig, ground: true}
-  run_once: {type: retarget, in: run_part, skeleton: rig, ground: true}
+  walk: {type: retarget, in: walk_part, skeleton: rig, plant_feet: true}
+  turn: {type: retarget, in: turn_part, skeleton: rig, plant_feet: true}
+  run_once: {type: retarget, in: run_part, skeleton: rig, plant_feet: true}
   run: {type: motionclip_cycle, in: run_once, count: 3, search: 12}
 
   # Cloth and fur start from the bind pose, so the performance does too.
@@ -26,8 +26,8 @@ nodes:
   performance: {type: motionclip_sequence, in: [bind_pose, walk, turn, run], blend: 14, search: 8}
   pose: {type: motionclip_evaluate, in: performance}
 
-  skin_bound: {type: read, file: $character, prims: "**/body/skin", weights: true}
-  volume_bound: {type: read, file: $character, prims: "**/body/volume", weights: true}
+  skin_bound: {type: read, file: $character, prims: "**/body/skin", skin_weights: true}
+  volume_bound: {type: read, file: $character, prims: "**/body/volume", skin_weights: true}
   skin: {type: skin, in: skin_bound, pose: pose}
   volume: {type: skin, in: volume_bound, pose: pose}
   sim: {type: read, file: $character, prims: "**/cloth/*/sim"}

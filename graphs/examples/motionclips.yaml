@@ -100,7 +100,7 @@ nodes:
 
   # Flesh on the bones, which watches a point beside the path.
   rods: {type: bones, in: figure}
-  flesh: {type: volume_from_points, in: rods, radius: 0.06, blend: 0.02, voxel: 0.02}
+  flesh: {type: volume_from_points, in: rods, radius: 0.06, melt: 0.02, voxel: 0.02}
   body: {type: volume_to_mesh, in: flesh}
   bound: {type: skin_weights, in: body, pose: figure}
   pose: {type: motionclip_evaluate, in: final}

@@ -27,7 +27,7 @@ nodes:
     comb_map: flow
     length: 0.14
     lean: 20
-    bend: 25
+    droop: 25
     frizz: 0.03
     width: 0.0015
   groom: {type: merge, in: [coat, whiskers]}
@@ -43,7 +43,7 @@ overrides:
   fx/fur/hair:
     set:
       radius: 0.00002
-      hair_contact: false
+      self_contact: false
       per_part:
         whiskers: {parts: /rabbit/whiskers, preset: whisker, radius: 0.00022}
   picture:

@@ -74,7 +74,7 @@ nodes:
     pieces: 800
     reach: 0.17
     direction: [0, 0.25, 0.55]
-    bond: 400
+    outer_strength: 400
     strength: 8000
     break_threshold: 0.008
     debris: 10
@@ -95,7 +95,7 @@ nodes:
     zoom: 1.08
     focus: /wall/**
     light: [62, 34]
-    softness: 4
+    light_radius: 4
     sky_color: [0.16, 0.25, 0.42]
     horizon_color: [0.5, 0.54, 0.6]
     ground_color: [0.36, 0.33, 0.29]
@@ -116,7 +116,7 @@ nodes:
     zoom: 0.8
     focus: /wall/**
     light: [62, 34]
-    softness: 4
+    light_radius: 4
     sky_color: [0.16, 0.25, 0.42]
     horizon_color: [0.5, 0.54, 0.6]
     ground_color: [0.36, 0.33, 0.29]
@@ -157,5 +157,5 @@ overrides:
             local fired = mix(vec(0.24, 0.06, 0.04), vec(0.5, 0.15, 0.06), rand(row, column))
             Cd = inside and mix(fired, vec(0.7, 0.24, 0.09), 0.7) or fired
           end
-      crisp: {type: normals, in: painted, over: corner, cusp: 1}
+      crisp: {type: normals, in: painted, over: corner, crease: 1}
     output: crisp

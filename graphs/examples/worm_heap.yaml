@@ -51,7 +51,7 @@ nodes:
     stiffness: 3
     damping: 8
     friction: 0.7
-    thickness: 0.2
+    clearance: 0.2
   skins: {type: embed, in: flesh.other, tets: solve}
   save: {type: write, in: skins, file: worm_heap.usdc}
   sheet: {type: contact_sheet, in: skins, file: worm_heap.png, count: 6, angle: [15, 35], target: [0, 0.08, 0], zoom: 1.3, gloss: 0.7}

@@ -16,14 +16,14 @@ nodes:
   skin: {type: slot, in: input.skin, doc: The skin as it arrives.}
   outer: {type: fallback, in: [input.volume, skin]}
   pre: {type: slot, in: outer, skin: skin, doc: The volume as it arrives. Paint it here.}
-  jiggle_skin: {type: jiggle, in: skin, amount: $jiggle, bypass: $(jiggle == 0), open: true}
-  jiggle_volume: {type: jiggle, in: pre, amount: $jiggle, bypass: $(jiggle == 0), open: true}
+  jiggle_skin: {type: jiggle, in: skin, amplitude: $jiggle, bypass: $(jiggle == 0), open: true}
+  jiggle_volume: {type: jiggle, in: pre, amplitude: $jiggle, bypass: $(jiggle == 0), open: true}
   nothing: {type: fallback, in: []}
   flesh: {type: switch, in: [nothing, jiggle_skin], index: $(jiggle ~= 0)}
   trim: {type: trim, in: jiggle_volume, near: input.garments, open: true}
 
-  props: {type: nearby, in: input.props, to: input.skin, open: true}
-  others: {type: nearby, in: input.others, to: input.skin, open: true}
+  props: {type: nearby, in: input.props, near: input.skin, open: true}
+  others: {type: nearby, in: input.others, near: input.skin, open: true}
   trim_others: {type: trim, in: others, open: true}
 
   clean: {type: deintersect, in: trim, others: trim_others, props: props, gap: $gap, open: true}

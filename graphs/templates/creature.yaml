@@ -31,7 +31,7 @@ nodes:
   layers: {type: layer_field, in: pre, hints: $layers, open: true}
   frames: {type: frame_field, in: layers, hints: $flow, open: true}
   amplitudes: {type: amplitude_field, in: frames, hints: $amplitudes, open: true}
-  phases: {type: phase_field, in: amplitudes, from: $waves_from, speed: $wave_speed, open: true}
+  phases: {type: phase_field, in: amplitudes, hints: $waves_from, wave_speed: $wave_speed, open: true}
   prepared: {type: slot, in: phases, keeps: [topology], doc: 'Paint pins, stiffness and fields here.'}
   solve:
     type: procdef_solve
@@ -55,4 +55,4 @@ nodes:
   post: {type: slot, in: solve, rest: prepared, keeps: [topology], doc: Fixes that need no new simulation.}
   riders: {type: merge, in: [input.in, input.extras]}
   skin: {type: embed, in: riders, tets: post, rest: prepared}
-outputs: {out: skin, tets: post, fields: prepared, fibres: frames.fibres}
+outputs: {out: skin, tets: post, fields: prepared, fibers: frames.fibers}

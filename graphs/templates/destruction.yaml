@@ -9,28 +9,28 @@ inputs:
   blade: {type: mesh, optional: true, doc: 'What strikes, animated. It acts as forces, so it cuts and does not collide.'}
   collider: {type: mesh, optional: true, doc: Surfaces that pieces and debris bounce off.}
 params:
-  pieces: {default: 500, min: 0, doc: How many points break `in`. Chips add half as many again.}
-  coat_pieces: {default: 400, min: 0, doc: How many break `coat`.}
+  pieces: {type: int, default: 500, min: 0, doc: How many points break `in`. Chips add half as many again.}
+  coat_pieces: {type: int, default: 400, min: 0, doc: How many break `coat`.}
   reach: {default: 0.18, min: 0.000001, unit: m, doc: How far from the blade its blow is felt.}
   force: {default: 150.0, unit: N, doc: The blade's push. It moves every piece as if that weighed a kilogram.}
   direction: {type: vec3, default: [0, 0, 0], doc: 'Adds to the push, which otherwise follows the blade.'}
   strength: {default: 6000.0, min: 0, unit: N, doc: The impact that parts two pieces of one solid.}
-  bond: {default: 1500.0, min: 0, unit: N, doc: The impact that parts all other pieces.}
+  outer_strength: {default: 1500.0, min: 0, unit: N, doc: The impact that parts all other pieces.}
   break_threshold: {default: 0.01, min: 0, doc: The share of its strength at which the blade's push breaks a joint.}
   footing: {default: 0.01, min: 0, unit: m, doc: Pieces this near to the ground never move. 0 for none.}
   debris: {default: 4.0, min: 0, unit: 1/s, doc: Particles shed by each point where pieces have just parted.}
-  seed: {default: 0, doc: Picks another way to break.}
+  seed: {type: int, default: 0, doc: Picks another way to break.}
 nodes:
   blade_rest: {type: timeshift, in: input.blade, frame: $(first)}
   edge: {type: scatter, in: input.blade, rest: blade_rest, count: 600, seed: $seed, open: true}
-  moving_edge: {type: velocity, in: edge, difference: backward}
+  moving_edge: {type: velocity, in: edge, method: backward}
   push:
     type: force_points
     in: moving_edge
     strength: $force
     ramp: {keys: {0: 1, 1: 0.6}}
     outward: 0.2
-    follow: 0.8
+    onward: 0.8
     direction: $direction
     turbulence: 1.2
     seed: $seed
@@ -73,7 +73,7 @@ nodes:
     type: connect_pieces
     in: broken_up
     strength: $strength
-    outer_strength: $bond
+    outer_strength: $outer_strength
     cluster_size: $(reach / 3)
     cluster_strength: 2
     seed: $seed
@@ -90,7 +90,7 @@ nodes:
     ignore_mass: true
     break_by_force: false
     footing: $footing
-    drag: 0.3
+    drag_rate: 0.3
     max_speed: 12
     each_step:
       nodes:

@@ -26,7 +26,7 @@ presets:
 nodes:
   pre: {type: slot, in: input.groom, skin: rest}
   rest: {type: fallback, in: [input.rest, input.skin]}
-  cull: {type: guide_cull, in: pre, keep: $keep, at_least: 200, open: true}
+  cull: {type: guide_cull, in: pre, keep: $keep, min_count: 200, open: true}
   guides: {type: slot, in: cull, groom: pre, skin: rest}
   bind: {type: bind, in: guides, skin: input.skin, rest: rest, open: true}
   goal: {type: slot, in: bind, skin: input.skin, cloth: input.cloth, keeps: [topology]}
@@ -47,7 +47,7 @@ nodes:
     type: interpolate
     in: pre
     guides: solved
-    rest_guides: guides
+    guides_rest: guides
     skin: input.skin
     rest: rest
     cloth: input.cloth

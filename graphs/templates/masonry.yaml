@@ -4,8 +4,8 @@ template:
   version: 1
   doc: A brick wall on the origin, with mortar in its joints and stucco on its front, which faces +Z.
 params:
-  rows: {default: 12, min: 1, doc: Courses of bricks.}
-  columns: {default: 6, min: 1, doc: Bricks in the first course.}
+  rows: {type: int, default: 12, min: 1, doc: Courses of bricks.}
+  columns: {type: int, default: 6, min: 1, doc: Bricks in the first course.}
   brick: {type: vec3, default: [0.24, 0.053, 0.115], unit: m, doc: The size of a brick.}
   gap: {type: vec2, default: [0.01, 0.01], unit: m, doc: Between bricks and between courses.}
   recess: {default: 0.004, min: 0, unit: m, doc: How far the mortar lies behind the faces of the bricks.}

@@ -4,8 +4,8 @@
 static const float LIMIT_SHARE = 0.02F; // Of the body's size.
 
 struct PlushParams {
-    PlushPainted amount;
-    float frequency, damping, limit;
+    PlushPainted amplitude;
+    float frequency, damping_ratio, max_offset;
 };
 
 // What one frame does to a spring's offset and speed, exactly.
@@ -15,7 +15,7 @@ typedef struct {
 
 static Swing swing_of(const PlushParams *params, double seconds)
 {
-    double natural = 2 * PI * params->frequency, decay = params->damping * natural;
+    double natural = 2 * PI * params->frequency, decay = params->damping_ratio * natural;
     double rate = sqrt(natural * natural - decay * decay), fade = exp(-decay * seconds);
     double cosine = fade * cos(rate * seconds), sine = fade * sin(rate * seconds) / rate;
     return (Swing){(float)(cosine + decay * sine), (float)sine, (float)(-natural * natural * sine),
@@ -35,7 +35,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
             offsets[i] = (Vec3){0};
         plush_part_new_attribute(arena, &springs, "v", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
         *(float *)plush_part_new_attribute(arena, &springs, "limit", PLUSH_ON_PART, PLUSH_TYPE_FLOAT) =
-            body_length(&body, params->limit, LIMIT_SHARE);
+            body_length(&body, params->max_offset, LIMIT_SHARE);
         plush_value_add(arena, plush_output(cook, "springs"), &springs);
     }
     return true;
@@ -46,13 +46,14 @@ static bool step_part(PlushCook *cook, const PlushParams *params, size_t index)
     PlushArena *arena = plush_scratch(cook);
     const PlushPart *now = &plush_input(cook, "in")->parts[index],
                     *old = &plush_previous(cook, "springs")->parts[index];
-    const float *amounts = plush_painted(cook, now, params->amount);
+    const float *amounts = plush_painted(cook, now, params->amplitude);
     if (!amounts)
         return false;
     const Vec3 *before = plush_part_points_about(arena, &plush_input_before(cook, "in")->parts[index], now->origin);
     const Vec3 *old_speeds = plush_part_items(old, "v", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
-    float limit = params->limit > 0 ? params->limit
-                                    : *(const float *)plush_part_items(old, "limit", PLUSH_ON_PART, PLUSH_TYPE_FLOAT);
+    float limit = params->max_offset > 0
+                      ? params->max_offset
+                      : *(const float *)plush_part_items(old, "limit", PLUSH_ON_PART, PLUSH_TYPE_FLOAT);
     PlushPart part = *now, springs = *old;
     Vec3 *points = plush_part_new_points(arena, &part, now->point_count);
     Vec3 *offsets = plush_part_new_points(arena, &springs, now->point_count);
@@ -93,12 +94,12 @@ PLUSH_NODE(jiggle) = {
         },
     .params =
         {
-            PLUSH_PAINTED(amount, .value = 1, .range = {0, 100},
+            PLUSH_PAINTED(amplitude, .value = 1, .range = {0, 100},
                           .doc = "How much of the swing shows. Paint it on flesh."),
             PLUSH_FLOAT(frequency, .value = 5, .range = {0.01, 1000}, .unit = "Hz", .doc = "Lower is softer."),
-            PLUSH_FLOAT(damping, .value = 0.3, .range = {0, 0.99},
+            PLUSH_FLOAT(damping_ratio, .value = 0.3, .range = {0, 0.99},
                         .doc = "Share of the damping that would stop all overshoot."),
-            PLUSH_FLOAT(limit, .range = {0, 1000}, .unit = "m",
+            PLUSH_FLOAT(max_offset, .range = {0, 1000}, .unit = "m",
                         .doc = "Offsets ease off towards this. 0 scales with the body: 27 mm on an adult."),
         },
     .cook = cook,

@@ -16,7 +16,7 @@ static void needs(PlushNeeds *needs, const PlushParams *params)
     for (int sample = 0; sample < MOST_SAMPLES; sample++) {
         double frame = fmin(range.first + sample * step, range.last);
         plush_need(needs, "set", 0, frame);
-        plush_need(needs, "to", 0, frame);
+        plush_need(needs, "near", 0, frame);
         if (frame == range.last)
             break;
     }
@@ -50,16 +50,17 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
 {
     PlushArena *arena = plush_scratch(cook), *sample = plush_arena_create(arena);
     PlushValue *near = PLUSH_NEW(arena, PlushValue, 1);
-    const PlushValue *first = plush_needed(cook, "to", 0);
+    const PlushValue *first = plush_needed(cook, "near", 0);
     TriMesh mesh = trimesh_of_value(sample, first, value_origin(first));
     float distance = body_length(&mesh, params->distance, DISTANCE_SHARE);
-    for (size_t s = 0; plush_needed(cook, "to", s); s++) {
-        size_t next = plush_needed(cook, "to", s + 1) ? s + 1 : s;
-        const PlushValue *body = plush_needed(cook, "to", s), *set = plush_needed(cook, "set", s);
+    for (size_t s = 0; plush_needed(cook, "near", s); s++) {
+        size_t next = plush_needed(cook, "near", s + 1) ? s + 1 : s;
+        const PlushValue *body = plush_needed(cook, "near", s), *set = plush_needed(cook, "set", s);
         const PlushValue *later = plush_needed(cook, "set", next);
         Vec3d origin = value_origin(body);
         plush_arena_clear(sample);
-        Box room = box_join(box_about(sample, body, origin), box_about(sample, plush_needed(cook, "to", next), origin));
+        Box room =
+            box_join(box_about(sample, body, origin), box_about(sample, plush_needed(cook, "near", next), origin));
         for (size_t p = 0; p < set->part_count; p++) {
             const PlushPart *part = &set->parts[p];
             if (part->kind == PLUSH_MESH && !plush_value_find(near, part->name) &&
@@ -91,7 +92,7 @@ PLUSH_NODE(nearby) = {
     .inputs =
         {
             {"in", PLUSH_ANY, "Props, or other characters."},
-            {"to", PLUSH_MESH, "The character."},
+            {"near", PLUSH_MESH, "The character."},
             {"set", PLUSH_ANY, "Stand-ins of the same names, to search in their place.", .optional = true,
              .like = "in"},
         },

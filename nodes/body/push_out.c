@@ -5,7 +5,7 @@
 static const float DISTANCE_SHARE = 0.001F; // Of the skin's size.
 
 struct PlushParams {
-    float distance, softness, limit;
+    float gap, softness, limit;
     int spread;
     bool keep_apart;
 };
@@ -45,7 +45,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     posed.points = value_points_about(arena, skin, origin);
     Solid solid = solid_of(arena, &posed, bvh_posed(arena, rest->bvh, posed.points));
 
-    float distance = body_length(&rest->mesh, params->distance, DISTANCE_SHARE);
+    float distance = body_length(&rest->mesh, params->gap, DISTANCE_SHARE);
     Vec3 *points = PLUSH_COPY(arena, Vec3, value_points_about(arena, in, origin), value_point_count(in));
     for (size_t p = 0, first = 0; p < in->part_count; first += in->parts[p++].point_count) {
         Adjacency neighbours = params->spread ? part_neighbours(arena, &in->parts[p]) : (Adjacency){0};
@@ -73,12 +73,11 @@ PLUSH_NODE(push_out) = {
     .outputs = {{"out", PLUSH_GEOMETRY, "The same parts.", .like = "in"}},
     .params =
         {
-            PLUSH_FLOAT(distance, .range = {0, 1000}, .unit = "m",
+            PLUSH_FLOAT(gap, .range = {0, 1000}, .unit = "m",
                         .doc = "The least room to leave. 0 scales with the skin: 1.3 mm on an adult."),
             PLUSH_FLOAT(softness, .range = {0, 100},
-                        .doc = "Spreads pushed points over this many distances more, so that layers keep their order."),
-            PLUSH_FLOAT(limit, .range = {0, 1000},
-                        .doc = "The furthest that a point moves, in distances. 0 is no limit."),
+                        .doc = "Spreads pushed points over this many gaps more, so that layers keep their order."),
+            PLUSH_FLOAT(limit, .range = {0, 1000}, .doc = "The furthest that a point moves, in gaps. 0 is no limit."),
             PLUSH_BOOL(keep_apart, .doc = "Leaves points where they are if moving them would make faces cross."),
             PLUSH_INT(spread, .range = {0, 100}, .doc = "Rings of neighbours that a pushed point takes along."),
         },

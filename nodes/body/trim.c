@@ -7,8 +7,8 @@
 static const float DETAIL_SHARE = 0.014F, REACH_SHARE = 0.05F; // Of the body's size.
 
 struct PlushParams {
-    float detail, reach;
-    const char *keep;
+    float detail, distance;
+    const char *protect;
 };
 
 // What is left of one part.
@@ -46,13 +46,13 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     TriMesh body = trimesh_of_value(arena, rest, value_origin(rest));
     TriMesh near = trimesh_of_value(arena, plush_input(cook, "near"), body.origin);
     const SurfaceHit *hits = bvh_closest_each(arena, bvh_of_triangles(arena, &near), body.points, body.point_count,
-                                              body_length(&body, params->reach, REACH_SHARE));
+                                              body_length(&body, params->distance, REACH_SHARE));
     float detail = body_length(&body, params->detail, DETAIL_SHARE);
     Plan *plans = PLUSH_NEW(arena, Plan, rest->part_count);
     for (size_t p = 0; p < rest->part_count; p++) {
         const PlushPart *part = &rest->parts[p];
         const float *painted =
-            plush_painted(cook, part, *params->keep ? (PlushPainted){1, params->keep} : (PlushPainted){0});
+            plush_painted(cook, part, *params->protect ? (PlushPainted){1, params->protect} : (PlushPainted){0});
         if (!painted)
             return NULL;
         bool *keep = PLUSH_NEW_RAW(arena, bool, part->point_count);
@@ -99,7 +99,7 @@ PLUSH_NODE(trim) = {
     .inputs =
         {
             {"in", PLUSH_MESH, "The body."},
-            {"near", PLUSH_MESH, "Garments at rest. The body stays whole within `reach` of them.", .optional = true,
+            {"near", PLUSH_MESH, "Garments at rest. The body stays whole within `distance` of them.", .optional = true,
              .at_start = true},
             {"rest", PLUSH_MESH, "The body at rest.", .optional = true, .at_start = true, .like = "in"},
         },
@@ -108,9 +108,9 @@ PLUSH_NODE(trim) = {
         {
             PLUSH_FLOAT(detail, .range = {0, 1000}, .unit = "m", .prepared = true,
                         .doc = "Shorter edges and thinner parts go. 0 scales with the body: 18 mm on an adult."),
-            PLUSH_FLOAT(reach, .range = {0, 1000}, .unit = "m", .prepared = true,
+            PLUSH_FLOAT(distance, .range = {0, 1000}, .unit = "m", .prepared = true,
                         .doc = "See `near`. 0 scales with the body: 65 mm on an adult."),
-            PLUSH_STRING(keep, .prepared = true, .doc = "A point group or painted attribute that stays whole too."),
+            PLUSH_STRING(protect, .prepared = true, .doc = "A point group or painted attribute that stays whole too."),
         },
     .prepare = prepare,
     .cook = cook,

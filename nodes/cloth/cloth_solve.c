@@ -16,7 +16,7 @@ struct PlushParams {
     int seed;
     bool still_air, self_contact;
     int substeps, max_substeps;
-    float doll_size, pin_give, stretch_error, max_acceleration, max_turn;
+    float doll_size, pin_give, stretch_error, max_acceleration, max_spin;
     const PlushBody *each_step;
 };
 
@@ -153,7 +153,7 @@ static bool step(PlushCook *cook, const PlushParams *params)
 
     ClothState state = garments_state(arena, previous, frame.origin);
     Vec3 carrier = garments_carrier(previous);
-    JumpLimits limits = {params->max_acceleration, params->max_turn * (float)RADIANS_PER_DEGREE};
+    JumpLimits limits = {params->max_acceleration, params->max_spin * (float)RADIANS_PER_DEGREE};
     if (!surroundings_gather(cook, rest->model, &rest->attachment, limits, &carrier, &frame, &state))
         return false;
     if (cloth_step(arena, rest->model, &frame, &state).crowded)
@@ -229,7 +229,7 @@ PLUSH_NODE(cloth_solve) =
                                    "exact."),
                 PLUSH_FLOAT(max_acceleration, .value = 100, .range = {1e-3, 1e9}, .unit = "m/s^2",
                             .doc = "If `attach` jumps harder than this, the cloth is carried along."),
-                PLUSH_FLOAT(max_turn, .value = 1080, .range = {1e-3, 1e9}, .unit = "degrees/s",
+                PLUSH_FLOAT(max_spin, .value = 1080, .range = {1e-3, 1e9}, .unit = "degrees/s",
                             .doc = "The same if it turns faster than this."),
                 PLUSH_BODY(
                     each_step, .choices = PLUSH_NAMES("in", "source"),

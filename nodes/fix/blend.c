@@ -3,23 +3,23 @@
 
 struct PlushParams {
     Region region;
-    float mix;
+    float weight;
 };
 
 static void needs(PlushNeeds *needs, const PlushParams *params)
 {
     plush_need_now(needs, "in", 0);
-    if (params->mix > 0)
+    if (params->weight > 0)
         plush_need_now(needs, "other", 0);
 }
 
 static bool change(Edit *edit)
 {
-    if (edit->params->mix == 0)
+    if (edit->params->weight == 0)
         return true;
     const PlushPart *twin = edit_twin(edit, plush_input(edit->cook, "other"), "other");
     if (twin)
-        edit_move(edit, plush_part_points_about(edit->arena, twin, edit->part.origin), edit->params->mix);
+        edit_move(edit, plush_part_points_about(edit->arena, twin, edit->part.origin), edit->params->weight);
     return twin != NULL;
 }
 
@@ -30,10 +30,10 @@ static bool cook(PlushCook *cook, const PlushParams *params)
 
 PLUSH_NODE(blend) = {
     .doc = "Moves points towards another version of themselves, by mask and over time: a fix, or a second simulation.",
-    .inputs = {{"in", PLUSH_GEOMETRY, "What is seen at a `mix` of 0. It holds the group."},
+    .inputs = {{"in", PLUSH_GEOMETRY, "What is seen at a `weight` of 0. It holds the group."},
                {"other", PLUSH_GEOMETRY, "What is seen at 1. It is not cooked at 0."}},
     .outputs = {{"out", PLUSH_GEOMETRY, "With the attributes of `in`.", .like = "in"}},
-    .params = {REGION_PARAMS, MIX_PARAM},
+    .params = {REGION_PARAMS, WEIGHT_PARAM},
     .needs = needs,
     .cook = cook,
 };

@@ -6,13 +6,13 @@ struct PlushParams {
     int radius, method;
     float threshold;
     Region region;
-    float mix;
+    float weight;
 };
 
 // The graph's frames are not left, except by a frame of pre-roll, which looks only towards them.
 static Window window_at(const PlushParams *params, double frame, PlushRange range)
 {
-    double radius = params->mix > 0 ? params->radius : 0;
+    double radius = params->weight > 0 ? params->radius : 0;
     return (Window){(int)fmin(fmax(frame - range.first, 0), radius), (int)fmin(fmax(range.last - frame, 0), radius)};
 }
 
@@ -42,7 +42,7 @@ static bool change(Edit *edit)
         filtered[i] = vec3_lerp(
             part->points[i], filtered[i],
             smoothstepf(params->threshold, 2 * params->threshold, vec3_distance(part->points[i], filtered[i])));
-    edit_move(edit, filtered, params->mix);
+    edit_move(edit, filtered, params->weight);
     return true;
 }
 
@@ -60,14 +60,13 @@ PLUSH_NODE(dejitter) = {
         {
             PLUSH_INT(radius, .value = 2, .range = {0, TEMPORAL_MOST_RADIUS}, .unit = "frames",
                       .doc = "How far it looks each way."),
-            PLUSH_ENUM(method, .choices = PLUSH_NAMES("fit", "average", "median"),
-                       .doc =
-                           "`fit` keeps arcs, so cloth stays on a fast limb. `average` is stronger, and cuts corners. "
-                           "`median` removes pops of up to `radius` frames."),
+            PLUSH_ENUM(method, .choices = PLUSH_NAMES("fit", "mean", "median"),
+                       .doc = "`fit` keeps arcs, so cloth stays on a fast limb. `mean` is stronger, and cuts corners. "
+                              "`median` removes pops of up to `radius` frames."),
             PLUSH_FLOAT(threshold, .range = {0, 1e9}, .unit = "m",
                         .doc = "Points that it would move less than this are left alone."),
             REGION_PARAMS,
-            MIX_PARAM,
+            WEIGHT_PARAM,
         },
     .needs = needs,
     .cook = cook,

@@ -9,9 +9,9 @@ enum { POINTS_PER_CHUNK = 1024 };
 
 struct PlushParams {
     int iterations;
-    float detail;
+    float keep_detail;
     Region region;
-    float mix;
+    float weight;
 };
 
 // One part at rest.
@@ -65,13 +65,13 @@ static bool change(Edit *edit)
     const PlushPart *twin = edit_twin(edit, value, "rest");
     if (!twin)
         return false;
-    if (params->mix == 0)
+    if (params->weight == 0)
         return true;
     const Rest *rest = (const Rest *)edit->context + (twin - value->parts);
-    Job job = {rest, mush(edit->arena, rest, edit->part.points, params->iterations), params->detail,
+    Job job = {rest, mush(edit->arena, rest, edit->part.points, params->iterations), params->keep_detail,
                PLUSH_NEW_RAW(edit->arena, Vec3, twin->point_count)};
     plush_parallel(twin->point_count, POINTS_PER_CHUNK, restore_detail, &job);
-    edit_move(edit, job.points, params->mix);
+    edit_move(edit, job.points, params->weight);
     return true;
 }
 
@@ -90,9 +90,9 @@ PLUSH_NODE(delta_mush) = {
         {
             PLUSH_INT(iterations, .value = 10, .range = {0, 10000}, .prepared = true,
                       .doc = "More take out larger folds."),
-            PLUSH_FLOAT(detail, .value = 1, .range = {0, 10}, .doc = "How much of the detail at rest comes back."),
+            PLUSH_FLOAT(keep_detail, .value = 1, .range = {0, 10}, .doc = "How much of the detail at rest comes back."),
             REGION_PARAMS,
-            MIX_PARAM,
+            WEIGHT_PARAM,
         },
     .prepare = prepare,
     .cook = cook,

@@ -6,13 +6,13 @@ struct PlushParams {
     double frame;
     int samples;
     Region region;
-    float mix;
+    float weight;
 };
 
 // The frozen frame comes first.
 static void needs(PlushNeeds *needs, const PlushParams *params)
 {
-    if (params->mix > 0) {
+    if (params->weight > 0) {
         plush_need(needs, "in", 0, params->frame);
         plush_need(needs, "body", PLUSH_EVERY_WIRE, params->frame);
         plush_need_now(needs, "body", PLUSH_EVERY_WIRE);
@@ -37,14 +37,14 @@ static bool change(Edit *edit)
     motions += value_point_count(&(PlushValue){edit->index, frozen->parts});
     edit_move(edit,
               motions_apply(edit->arena, motions, &frozen->parts[edit->index], value_origin(frozen), edit->part.origin),
-              edit->params->mix);
+              edit->params->weight);
     return true;
 }
 
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
     PlushArena *arena = plush_scratch(cook);
-    if (params->mix == 0) {
+    if (params->weight == 0) {
         *plush_output(cook, "out") = *plush_input(cook, "in");
         return true;
     }
@@ -71,14 +71,14 @@ PLUSH_NODE(freeze) = {
                 .like = "in"},
                {"body_rest", PLUSH_GEOMETRY, "`body`, in that pose.", .optional = true, .at_start = true,
                 .like = "body"}},
-    .outputs = {{"out", PLUSH_GEOMETRY, "Blended into the simulation by the group and `mix`.", .like = "in"}},
+    .outputs = {{"out", PLUSH_GEOMETRY, "Blended into the simulation by the group and `weight`.", .like = "in"}},
     .params =
         {
             PLUSH_DOUBLE(frame, .required = true, .doc = "The frame whose shape is held."),
             PLUSH_INT(samples, .value = 16, .range = {1, CAPTURE_MOST_DRIVERS}, .prepared = true,
                       .doc = "How many of the body's points each point follows. More are smoother."),
             REGION_PARAMS,
-            MIX_PARAM,
+            WEIGHT_PARAM,
         },
     .needs = needs,
     .prepare = prepare,

@@ -7,13 +7,13 @@ struct PlushParams {
     PlushVec3d center;
     double frame;
     float radius;
-    PlushRamp falloff;
+    PlushRamp ramp;
     bool connected;
     PlushVec3 translate, rotate;
     float push;
     bool follow;
     Region region;
-    float mix;
+    float weight;
 };
 
 // The frame at which the patch is picked comes first.
@@ -94,7 +94,7 @@ static bool change(Edit *edit)
     Vec3 *points = PLUSH_COPY(edit->arena, Vec3, part->points, part->point_count);
     for (size_t k = 0; k < patch.count; k++) {
         int32_t i = patch.items[k];
-        float weight = (float)plush_ramp_at(&params->falloff, vec3_length(picked[i]) / params->radius, 0);
+        float weight = (float)plush_ramp_at(&params->ramp, vec3_length(picked[i]) / params->radius, 0);
         Vec3 own = mat3_unapply(axes, vec3_sub(points[i], motion.shift));
         Vec3 edited =
             vec3_add_scaled(quat_apply(turn_of(vec3_scale(params->rotate, weight)), own), params->translate, weight);
@@ -102,7 +102,7 @@ static bool change(Edit *edit)
         if (normals)
             points[i] = vec3_add_scaled(points[i], normals[i], weight * params->push);
     }
-    edit_move(edit, points, params->mix);
+    edit_move(edit, points, params->weight);
     return true;
 }
 
@@ -125,7 +125,7 @@ PLUSH_NODE(soft_edit) = {
             PLUSH_VEC3D(center, .unit = "m", .doc = "Where the patch is in the world at `frame`."),
             PLUSH_DOUBLE(frame, .value = 1, .doc = "The frame at which it is picked."),
             PLUSH_FLOAT(radius, .value = 0.1, .range = {1e-6, 1e9}, .unit = "m", .doc = "Of the patch."),
-            PLUSH_RAMP(falloff, .text = "{keys: {0: 1, 1: 0}, interp: smooth}",
+            PLUSH_RAMP(ramp, .text = "{keys: {0: 1, 1: 0}, interp: smooth}",
                        .doc = "The edit's strength, from the centre at 0 to the edge at 1."),
             PLUSH_BOOL(connected,
                        .doc = "Takes only the sheet nearest the centre in each part, such as one flap of a collar."),
@@ -135,7 +135,7 @@ PLUSH_NODE(soft_edit) = {
             PLUSH_BOOL(follow, .value = true,
                        .doc = "The axes, which are the world's at `frame`, turn with the patch."),
             REGION_PARAMS,
-            MIX_PARAM,
+            WEIGHT_PARAM,
         },
     .needs = needs,
     .cook = cook,

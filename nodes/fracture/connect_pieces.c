@@ -10,7 +10,7 @@
 static const float CLUSTER_WARP = 0.6F; // Of a cluster's size, by which noise bends its borders.
 
 struct PlushParams {
-    float distance, strength, outer_strength, variation;
+    float distance, strength, outer_strength, strength_variation;
     float cluster_size, cluster_strength;
     int seed;
 };
@@ -87,7 +87,7 @@ static float strength_of(const Piece *a, const Piece *b, bool is_inner, float ch
         const PlushParams *own = side ? b->params : a->params;
         float plain = is_inner ? own->strength : own->outer_strength;
         strength = minf(strength, plain * (a->cluster == b->cluster ? own->cluster_strength : 1) *
-                                      (1 + own->variation * (2 * chance - 1)));
+                                      (1 + own->strength_variation * (2 * chance - 1)));
     }
     return strength;
 }
@@ -141,7 +141,7 @@ PLUSH_NODE(connect_pieces) = {
         PLUSH_FLOAT(strength, .value = 2000, .range = {0, 1e30}, .unit = "N", .doc = "Between pieces of one source."),
         PLUSH_FLOAT(outer_strength, .value = 500, .range = {0, 1e30}, .unit = "N",
                     .doc = "Between pieces of different sources."),
-        PLUSH_FLOAT(variation, .value = 0.3, .range = {0, 1}, .doc = "The share by which strengths stray, at random."),
+        PLUSH_FLOAT(strength_variation, .value = 0.3, .range = {0, 1}, .doc = "The share by which strengths stray, at random."),
         PLUSH_FLOAT(cluster_size, .range = {0, 1e6}, .unit = "m",
                     .doc = "The width of clusters, which never span two sources. 0 for none."),
         PLUSH_FLOAT(cluster_strength, .value = 4, .range = {0, 1e6}, .doc = "Multiplies strength within a cluster."),

@@ -7,7 +7,7 @@ static const double MOST_TRIES = 2e7;
 static const float UNRELEASED = -1;
 
 struct PlushParams {
-    float spacing, touching, distance, lifetime;
+    float spacing, distance, separation, lifetime;
     int seed;
 };
 
@@ -46,7 +46,7 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
         return NULL;
     }
     Seams *seams = PLUSH_NEW(arena, Seams, 1);
-    seams->touches = touches_find(arena, &mesh, params->touching, params->spacing, (uint64_t)params->seed);
+    seams->touches = touches_find(arena, &mesh, params->distance, params->spacing, (uint64_t)params->seed);
     seams->colors = colors_of(arena, pieces, &mesh, &seams->touches);
     return seams;
 }
@@ -109,7 +109,7 @@ static bool advance(PlushCook *cook, const PlushParams *params, const float *bef
             ages[i] = before[i] < params->lifetime ? before[i] + seconds : before[i];
         else
             ages[i] = vec3_distance(carried(&motions, touch->piece, place), carried(&motions, touch->other, place)) >
-                              params->distance
+                              params->separation
                           ? 0
                           : UNRELEASED;
     }
@@ -132,7 +132,7 @@ static bool step(PlushCook *cook, const PlushParams *params)
     const PlushAttribute *ages = plush_part_find(memory->parts, "age");
     const Seams *seams = plush_prepared(cook);
     if (seams && seams->touches.count != ages->count)
-        return plush_fail(cook, "`spacing`, `touching` and `seed` cannot change over time");
+        return plush_fail(cook, "`spacing`, `distance` and `seed` cannot change over time");
     return seams && advance(cook, params, ages->items);
 }
 
@@ -147,9 +147,9 @@ PLUSH_NODE(debris_source) = {
     .params = {
         PLUSH_FLOAT(spacing, .value = 0.03, .range = {1e-6, 1e6}, .unit = "m", .prepared = true,
                     .doc = "Between the points."),
-        PLUSH_FLOAT(touching, .value = 0.002, .range = {1e-6, 1e3}, .unit = "m", .prepared = true,
+        PLUSH_FLOAT(distance, .value = 0.002, .range = {1e-6, 1e3}, .unit = "m", .prepared = true,
                     .doc = "The widest gap at which faces count as touching."),
-        PLUSH_FLOAT(distance, .value = 0.01, .range = {0, 1e6}, .unit = "m", .doc = "How far they must part."),
+        PLUSH_FLOAT(separation, .value = 0.01, .range = {0, 1e6}, .unit = "m", .doc = "How far they must part."),
         PLUSH_FLOAT(lifetime, .value = 0.4, .range = {0, 1e6}, .unit = "s", .doc = "How long a point then lasts."),
         PLUSH_INT(seed, .prepared = true, .doc = "Picks other places."),
     },

@@ -6,7 +6,7 @@
 struct PlushParams {
     float strength;
     PlushRamp ramp;
-    float outward, follow, turbulence, turbulence_size;
+    float outward, onward, turbulence, turbulence_size;
     PlushVec3 direction;
     int seed;
 };
@@ -15,7 +15,7 @@ static Vec3 force_at(const PlushParams *params, Vec3 place, Vec3 outwards, Vec3 
 {
     Vec3 swirl = noise_vector((Noise){params->seed, 2, 0.5F}, vec3_scale(place, 1 / params->turbulence_size));
     Vec3 push = vec3_add_scaled(params->direction, vec3_unit(outwards), params->outward);
-    push = vec3_add_scaled(vec3_add_scaled(push, vec3_unit(velocity), params->follow), swirl, params->turbulence);
+    push = vec3_add_scaled(vec3_add_scaled(push, vec3_unit(velocity), params->onward), swirl, params->turbulence);
     return vec3_scale(push, params->strength *
                                 (float)plush_ramp_at(&params->ramp, reach > 0 ? vec3_length(outwards) / reach : 0, 0));
 }
@@ -36,8 +36,8 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     for (size_t p = 0; p < in->part_count; p++) {
         PlushPart part = in->parts[p];
         const Vec3 *velocities = plush_part_items(&part, "v", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
-        if (params->follow != 0 && !velocities && part.point_count)
-            return plush_fail(cook, "`follow` needs `v`, which %s lacks: add a velocity node", part.name);
+        if (params->onward != 0 && !velocities && part.point_count)
+            return plush_fail(cook, "`onward` needs `v`, which %s lacks: add a velocity node", part.name);
         Vec3 *forces = plush_part_new_attribute(arena, &part, "force", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
         for (size_t i = 0; i < part.point_count; i++, places++)
             forces[i] =
@@ -57,7 +57,7 @@ PLUSH_NODE(force_points) = {
         PLUSH_RAMP(ramp, .text = "{keys: {0: 1}}",
                    .doc = "Scales it, by distance from the middle of the points: 1 is the furthest."),
         PLUSH_FLOAT(outward, .value = 1, .range = {-1e3, 1e3}, .doc = "A push away from the middle."),
-        PLUSH_FLOAT(follow, .range = {-1e3, 1e3}, .doc = "A push the way that each point moves, by its `v`."),
+        PLUSH_FLOAT(onward, .range = {-1e3, 1e3}, .doc = "A push the way that each point moves, by its `v`."),
         PLUSH_VEC3(direction, .range = {-1e3, 1e3}, .doc = "A push that is the same everywhere."),
         PLUSH_FLOAT(turbulence, .value = 0.5, .range = {0, 1e3}, .doc = "A push by noise."),
         PLUSH_FLOAT(turbulence_size, .value = 0.1, .range = {1e-6, 1e6}, .unit = "m", .doc = "Its swirls' width."),

@@ -8,10 +8,10 @@
 enum { MOST_PARTICLES = 50000000 };
 
 struct PlushParams {
-    float rate, life, inherit, scatter;
-    PlushVec2 width;
+    float rate, lifetime, inherit, random_speed;
+    PlushVec2 width_range;
     PlushVec3 gravity, wind;
-    float drag, bounce, friction;
+    float drag_rate, bounce, friction;
     bool ground;
     double ground_height;
     int substeps, seed;
@@ -54,9 +54,9 @@ static PlushPart give_birth(PlushArena *arena, const PlushParams *params, const 
         Vec3 stray = {2 * random_unit(own, 0) - 1, 2 * random_unit(own, 1) - 1, 2 * random_unit(own, 2) - 1};
         places[i] = vec3_add_scaled(source->points[parents.items[i]], velocities[i], -seconds * random_unit(own, 3));
         velocities[i] = vec3_add_scaled(vec3_scale(velocities[i], params->inherit), vec3_unit(stray),
-                                        params->scatter * random_unit(own, 4));
-        widths[i] = lerpf(params->width.x, params->width.y, powf(random_unit(own, 5), 4));
-        lives[i] = params->life;
+                                        params->random_speed * random_unit(own, 4));
+        widths[i] = lerpf(params->width_range.x, params->width_range.y, powf(random_unit(own, 5), 4));
+        lives[i] = params->lifetime;
     }
     return born;
 }
@@ -80,7 +80,7 @@ static PlushPart grow_older(PlushCook *cook, const PlushParams *params, const Pl
         older[i] += seconds;
     TriMesh collider = trimesh_of_value(arena, plush_input(cook, "collider"), part.origin);
     particles_step(arena,
-                   &(ParticleFrame){seconds, params->substeps, params->gravity, params->wind, params->drag,
+                   &(ParticleFrame){seconds, params->substeps, params->gravity, params->wind, params->drag_rate,
                                     params->bounce, params->friction, params->ground,
                                     (float)(params->ground_height - part.origin.y), &collider},
                    &particles);
@@ -97,7 +97,7 @@ static bool advance(PlushCook *cook, const PlushParams *params, const PlushPart 
     float seconds = (float)(1 / plush_fps(cook)), each = params->rate * seconds;
     PlushPart source = in->part_count ? value_as_points(arena, in) : (PlushPart){.origin = before->origin};
     if ((double)each * (double)source.point_count + (double)(before ? before->point_count : 0) > MOST_PARTICLES)
-        return plush_fail(cook, "there would be over %d particles: lower `rate` or `life`", MOST_PARTICLES);
+        return plush_fail(cook, "there would be over %d particles: lower `rate` or `lifetime`", MOST_PARTICLES);
     int32_t born = before ? *(const int32_t *)plush_part_items(before, ".born", PLUSH_ON_PART, PLUSH_TYPE_INT) : 0;
     uint64_t stream = random_bits((uint64_t)params->seed, (uint64_t)llround(plush_frame(cook)));
     PlushPart young = give_birth(arena, params, &source, choose_parents(arena, &source, each, stream), born, seconds);
@@ -125,14 +125,14 @@ PLUSH_NODE(particle_solve) = {
     .outputs = {{"out", PLUSH_POINTS, "The particles, with `v`, `width`, `age`, `life` and `id`."}},
     .params = {
         PLUSH_FLOAT(rate, .value = 24, .range = {0, 1e8}, .unit = "1/s", .doc = "Births for each point of `in`."),
-        PLUSH_FLOAT(life, .value = 10, .range = {0, 1e9}, .unit = "s", .doc = "How long each lasts."),
+        PLUSH_FLOAT(lifetime, .value = 10, .range = {0, 1e9}, .unit = "s", .doc = "How long each lasts."),
         PLUSH_FLOAT(inherit, .value = 0.5, .range = {-10, 10}, .doc = "The share of its parent's `v` that it gets."),
-        PLUSH_FLOAT(scatter, .value = 0.3, .range = {0, 1e4}, .unit = "m/s", .doc = "The most speed added at random."),
-        PLUSH_VEC2(width, .vector = {0.002, 0.01}, .range = {0, 1e3}, .unit = "m",
+        PLUSH_FLOAT(random_speed, .value = 0.3, .range = {0, 1e4}, .unit = "m/s", .doc = "The most speed added at random."),
+        PLUSH_VEC2(width_range, .vector = {0.002, 0.01}, .range = {0, 1e3}, .unit = "m",
                    .doc = "Of the smallest and the largest. Most are small."),
         PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2", .doc = "Its pull."),
-        PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The air's velocity, which acts through `drag`."),
-        PLUSH_FLOAT(drag, .value = 1, .range = {0, 1e3}, .unit = "1/s", .doc = "How fast the air slows them."),
+        PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The air's velocity, which acts through `drag_rate`."),
+        PLUSH_FLOAT(drag_rate, .value = 1, .range = {0, 1e3}, .unit = "1/s", .doc = "How fast the air slows them."),
         PLUSH_FLOAT(bounce, .value = 0.3, .range = {0, 1}, .doc = "The share of an impact's speed that comes back."),
         PLUSH_FLOAT(friction, .value = 0.6, .range = {0, 10}, .doc = "The coefficient of sliding."),
         PLUSH_BOOL(ground, .value = true, .doc = "A level floor without end."),

@@ -11,12 +11,12 @@ struct PlushParams {
     float footing, mass_ratio;
 
     PlushVec3 gravity, wind;
-    float drag, max_speed, max_spin, sleep_speed;
+    float drag_rate, max_speed, max_spin, sleep_speed;
     bool ground;
     double ground_height;
 
     float force_radius;
-    PlushRamp force_falloff;
+    PlushRamp force_ramp;
     bool ignore_mass, break_by_force;
     float impact_spread;
     const PlushBody *each_step;
@@ -170,7 +170,7 @@ static RigidFrame frame_of(PlushCook *cook, const PlushParams *params, const Plu
                         plush_part_items(pieces, "anchored", PLUSH_ON_POINT, PLUSH_TYPE_BOOL),
                         .gravity = params->gravity,
                         .wind = params->wind,
-                        .drag = params->drag,
+                        .drag = params->drag_rate,
                         .max_speed = params->max_speed,
                         .max_spin = params->max_spin * (float)RADIANS_PER_DEGREE,
                         .sleep_speed = params->sleep_speed,
@@ -197,8 +197,8 @@ static bool step(PlushCook *cook, const PlushParams *params)
     Vec3 *forces = PLUSH_NEW(arena, Vec3, pieces.point_count);
     Vec3 *peaks = plush_part_new_attribute(arena, &pieces, "force", PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
     RigidState state;
-    if (!forces_feel(cook, &pieces, (ForceOptions){params->force_radius, params->force_falloff, params->substeps},
-                     forces, peaks) ||
+    if (!forces_feel(cook, &pieces, (ForceOptions){params->force_radius, params->force_ramp, params->substeps}, forces,
+                     peaks) ||
         !open_and_break(cook, params, &rest->model, &pieces, &bonds, &state))
         return false;
     for (size_t i = 0; params->ignore_mass && i < pieces.point_count; i++)
@@ -239,8 +239,8 @@ PLUSH_NODE(rigid_solve) = {
         PLUSH_FLOAT(mass_ratio, .value = 300, .range = {1, 1e9},
                     .doc = "No piece is more times lighter than the heaviest, so that chips can bear a load."),
         PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2", .doc = "Its pull."),
-        PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The air's velocity, which acts through `drag`."),
-        PLUSH_FLOAT(drag, .value = 0.1, .range = {0, 1e3}, .unit = "1/s", .doc = "How fast the air slows pieces."),
+        PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The air's velocity, which acts through `drag_rate`."),
+        PLUSH_FLOAT(drag_rate, .value = 0.1, .range = {0, 1e3}, .unit = "1/s", .doc = "How fast the air slows pieces."),
         PLUSH_FLOAT(max_speed, .value = 50, .range = {0, 1e4}, .unit = "m/s", .doc = "Nothing goes faster."),
         PLUSH_FLOAT(max_spin, .value = 2000, .range = {0, 1e5}, .unit = "degrees/s", .doc = "Nothing turns faster."),
         PLUSH_FLOAT(sleep_speed, .value = 0.04, .range = {0, 1e3}, .unit = "m/s",
@@ -249,7 +249,7 @@ PLUSH_NODE(rigid_solve) = {
         PLUSH_DOUBLE(ground_height, .range = {-1e7, 1e7}, .unit = "m", .doc = "Where it lies."),
         PLUSH_FLOAT(force_radius, .value = 0.2, .range = {1e-6, 1e6}, .unit = "m",
                     .doc = "How far from a piece's centre a point of `forces` is felt."),
-        PLUSH_RAMP(force_falloff, .text = "{keys: {0: 1, 1: 0}, interp: smooth}",
+        PLUSH_RAMP(force_ramp, .text = "{keys: {0: 1, 1: 0}, interp: smooth}",
                    .doc = "Scales the force, by distance over `force_radius`."),
         PLUSH_BOOL(ignore_mass, .doc = "`forces` move every piece as they would move one of a kilogram."),
         PLUSH_BOOL(break_by_force, .value = true,

@@ -6,7 +6,7 @@ enum { MOST_FRAMES = 10000, MOST_POINTS = 50000000 };
 
 struct PlushParams {
     double from, to;
-    int steps;
+    int substeps;
 };
 
 static void needs(PlushNeeds *needs, const PlushParams *params)
@@ -21,7 +21,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     if (params->to < params->from || params->to - params->from >= MOST_FRAMES)
         return plush_fail(cook, "frames %g to %g are not a range of 1 to %d frames", params->from, params->to,
                           MOST_FRAMES);
-    size_t total = 0, steps = (size_t)params->steps, count = 0;
+    size_t total = 0, steps = (size_t)params->substeps, count = 0;
     for (size_t i = 0; plush_needed(cook, "in", i); i++)
         total += value_point_count(plush_needed(cook, "in", i)) * steps;
     if (total > MOST_POINTS)
@@ -52,7 +52,7 @@ PLUSH_NODE(trail) = {
         {
             PLUSH_DOUBLE(from, .value = 1, .doc = "The first frame."),
             PLUSH_DOUBLE(to, .value = 24, .doc = "The last."),
-            PLUSH_INT(steps, .value = 4, .range = {1, 1000},
+            PLUSH_INT(substeps, .value = 4, .range = {1, 1000},
                       .doc = "Places for each frame, on straight lines between them."),
         },
     .needs = needs,

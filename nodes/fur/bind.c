@@ -3,7 +3,7 @@
 #include "sim/hair/avoid.h"
 
 struct PlushParams {
-    float avoid, lift, smoothing;
+    float avoid, normal_weight, smoothing;
 };
 
 typedef struct {
@@ -41,7 +41,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         Vec3 *points = pelt_new_part(cook, prepared->pelt, i, &pose, &part);
         coat_carry(&prepared->pelt->coats[i], &pose, points);
         params = plush_params_for(cook, part.name);
-        AvoidOptions options = {params->avoid, params->lift, params->smoothing};
+        AvoidOptions options = {params->avoid, params->normal_weight, params->smoothing};
         if (options.amount > 0 &&
             !avoidance_apply(arena, &prepared->avoidances[i], &pose, options, points, plush_error(cook)))
             return false;
@@ -59,7 +59,8 @@ PLUSH_NODE(bind) = {
     .params =
         {
             PLUSH_FLOAT(avoid, .value = 1, .range = {0, 1}, .doc = "How far crowded hair follows the field."),
-            PLUSH_FLOAT(lift, .value = 0.5, .range = {0, 10}, .doc = "The weight of the skin's normals in the field."),
+            PLUSH_FLOAT(normal_weight, .value = 0.5, .range = {0, 10},
+                        .doc = "The weight of the skin's normals in the field."),
             PLUSH_FLOAT(smoothing, .value = 1, .range = {0.25, 10}, .doc = "The field's blur, in mean hair lengths."),
         },
     .per_part = true,

@@ -10,7 +10,7 @@ struct PlushParams {
 static const void *prepare(PlushCook *cook, const PlushParams *params)
 {
     (void)params;
-    Pelt *pelt = pelt_bind(cook, "rest_guides");
+    Pelt *pelt = pelt_bind(cook, "guides_rest");
     if (pelt)
         pelt_add_cloth(cook, pelt);
     return pelt;
@@ -95,7 +95,7 @@ PLUSH_NODE(fur_solve) = {
             PELT_CLOTH_PORTS,
             {"field", PLUSH_VOLUME, "Distance fields that the hair shies from, as it does from cloth.",
              .optional = true},
-            {"rest_guides", PLUSH_CURVES, "The guides on `rest`. By default, `in` at the start.", .optional = true,
+            {"guides_rest", PLUSH_CURVES, "The guides on `rest`. By default, `in` at the start.", .optional = true,
              .at_start = true, .like = "in"},
         },
     .outputs = {{"out", PLUSH_CURVES, "The guides, under the cloth and out of the skin."}},

@@ -9,7 +9,7 @@
 struct PlushParams {
     const char *name, *comb_map;
     int count, points, seed;
-    PlushPainted density, length, lean, bend, clump, frizz;
+    PlushPainted density, length, lean, droop, clump, frizz;
     PlushVec3 comb, tip_tint;
     float length_variation, clump_size, curl_radius, curl_turns, width, taper, color_variation;
 };
@@ -41,7 +41,7 @@ static bool read_maps(PlushCook *cook, const PlushPart *skin, const PlushParams 
 {
     return (options->length = plush_painted(cook, skin, params->length)) &&
            (options->lean = plush_painted(cook, skin, params->lean)) &&
-           (options->bend = plush_painted(cook, skin, params->bend)) &&
+           (options->bend = plush_painted(cook, skin, params->droop)) &&
            (options->clump = plush_painted(cook, skin, params->clump)) &&
            (options->frizz = plush_painted(cook, skin, params->frizz)) &&
            (options->comb = comb_map(cook, skin, params));
@@ -160,7 +160,7 @@ PLUSH_NODE(groom) = {
             PLUSH_VEC3(comb, .vector = {0, -1, 0}, .doc = "The direction in which the hair lies along the skin."),
             PLUSH_STRING(comb_map, .text = "", .doc = "A vector attribute on the points to use in place of `comb`."),
             PLUSH_PAINTED(lean, .value = 35, .unit = "degrees", .doc = "The root's tilt from the normal to the comb."),
-            PLUSH_PAINTED(bend, .value = 35, .unit = "degrees", .doc = "How much further the tip tilts."),
+            PLUSH_PAINTED(droop, .value = 35, .unit = "degrees", .doc = "How much further the tip tilts."),
             PLUSH_PAINTED(clump, .doc = "How far tips gather to the centre of their clump, from 0 to 1."),
             PLUSH_FLOAT(clump_size, .value = 0.01, .range = {1e-5, 1e3}, .unit = "m", .doc = "A clump's width."),
             PLUSH_PAINTED(frizz, .value = 0.08, .doc = "How far tips stray, in hair lengths."),

@@ -5,7 +5,7 @@
 
 struct PlushParams {
     float keep;
-    int at_least;
+    int min_count;
 };
 
 static bool cook(PlushCook *cook, const PlushParams *params)
@@ -16,7 +16,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     for (const PlushPart *part = groom->parts; part < groom->parts + groom->part_count; part++) {
         const PlushParams *own = plush_params_for(cook, part->name);
         Strands strands = strands_of_part(part);
-        double share = fmax(own->keep, own->at_least / fmax((double)strands.count, 1));
+        double share = fmax(own->keep, own->min_count / fmax((double)strands.count, 1));
         // The longest hairs guide: if they stay under the cloth, most of the rest do.
         HairList kept = strands_pick_longest(arena, &strands, share);
         PlushPart guides = part_take_faces(arena, part, kept.items, kept.count);
@@ -32,7 +32,7 @@ PLUSH_NODE(guide_cull) = {
     .params =
         {
             PLUSH_FLOAT(keep, .value = 0.1, .range = {0, 1}, .doc = "The share of the hairs to keep."),
-            PLUSH_INT(at_least, .value = 1, .range = {1, 1e9},
+            PLUSH_INT(min_count, .value = 1, .range = {1, 1e9},
                       .doc = "The fewest guides for a part. A smaller part, such as whiskers, is kept whole."),
         },
     .cached = true,

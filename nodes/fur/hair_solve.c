@@ -6,9 +6,9 @@
 
 struct PlushParams {
     int substeps, seed;
-    float radius, youngs, density, twist, damping, sag, drag, thickness, friction, gust, gust_size;
+    float radius, youngs_modulus, density, twist, damping_ratio, sag, drag, thickness, friction, gust, gust_size;
     PlushVec3 gravity, wind;
-    bool hair_contact;
+    bool self_contact;
 };
 
 typedef struct {
@@ -34,16 +34,16 @@ static RodOptions rod_options(const PlushParams *params)
 {
     return (RodOptions){.substeps = params->substeps,
                         .radius = params->radius,
-                        .youngs = params->youngs,
+                        .youngs = params->youngs_modulus,
                         .density = params->density,
                         .twist = params->twist,
-                        .damping = params->damping,
+                        .damping = params->damping_ratio,
                         .sag = params->sag,
                         .gravity = params->gravity,
                         .drag = params->drag,
                         .thickness = params->thickness,
                         .friction = params->friction,
-                        .hair_contact = params->hair_contact};
+                        .self_contact = params->self_contact};
 }
 
 // Adds a point attribute, as it was in `previous` if there is one.
@@ -137,10 +137,11 @@ PLUSH_NODE(hair_solve) = {
                       .doc = "Steps in a frame. More keep more of the swing."),
             PLUSH_FLOAT(radius, .value = 4e-5, .range = {1e-6, 1}, .unit = "m",
                         .doc = "The fibre's radius, whatever its drawn width. Thicker hair is far stiffer."),
-            PLUSH_FLOAT(youngs, .value = 4e9, .range = {1e3, 1e13}, .unit = "Pa", .doc = "Young's modulus."),
+            PLUSH_FLOAT(youngs_modulus, .value = 4e9, .range = {1e3, 1e13}, .unit = "Pa", .doc = "Young's modulus."),
             PLUSH_FLOAT(density, .value = 1300, .range = {1, 1e5}, .unit = "kg/m^3", .doc = "The fibre's density."),
             PLUSH_FLOAT(twist, .value = 0.75, .range = {0.01, 100}, .doc = "Stiffness in twist, against that in bend."),
-            PLUSH_FLOAT(damping, .value = 0.2, .range = {0, 10}, .doc = "The damping ratio of a hair's slowest swing."),
+            PLUSH_FLOAT(damping_ratio, .value = 0.2, .range = {0, 10},
+                        .doc = "The damping ratio of a hair's slowest swing."),
             PLUSH_FLOAT(sag, .range = {0, 1},
                         .doc = "At 0 the groom is the shape under gravity; at 1 it droops fully."),
             PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2", .doc = "Gravity."),
@@ -153,11 +154,11 @@ PLUSH_NODE(hair_solve) = {
             PLUSH_FLOAT(thickness, .value = 0.002, .range = {0, 10}, .unit = "m",
                         .doc = "The radius, in contacts, of the wisp that a guide stands for."),
             PLUSH_FLOAT(friction, .value = 0.2, .range = {0, 10}, .doc = "Against skin, cloth and other hair."),
-            PLUSH_BOOL(hair_contact, .value = true, .doc = "Whether the guides of a part push on each other."),
+            PLUSH_BOOL(self_contact, .value = true, .doc = "Whether the guides of a part push on each other."),
         },
     .presets =
         {
-            {"whisker", "{radius: 0.00015, damping: 0.1, drag: 1, hair_contact: false}"},
+            {"whisker", "{radius: 0.00015, damping: 0.1, drag: 1, self_contact: false}"},
             {"down", "{radius: 0.000015, damping: 0.5}"},
             {"breeze", "{wind: [2, 0, 0], gust: 0.5, gust_size: 1}"},
             {"windy", "{wind: [6, 0, 0], gust: 0.6, gust_size: 1.5}"},

@@ -14,7 +14,7 @@ struct PlushParams {
 
 typedef struct {
     Pelt *pelt;
-    const PlushValue *rest_guides;
+    const PlushValue *guides_rest;
     Following *followings; // For each part of the groom.
 } Prepared;
 
@@ -46,10 +46,10 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     if (!pelt)
         return NULL;
     pelt_add_cloth(cook, pelt);
-    Prepared prepared = {pelt, plush_input(cook, "rest_guides"), PLUSH_NEW(arena, Following, pelt->groom->part_count)};
+    Prepared prepared = {pelt, plush_input(cook, "guides_rest"), PLUSH_NEW(arena, Following, pelt->groom->part_count)};
     Coat *guides = PLUSH_NEW(arena, Coat, pelt->groom->part_count);
     for (size_t i = 0; i < pelt->groom->part_count; i++) {
-        PlushPart part = guides_for(arena, prepared.rest_guides, pelt->groom, i);
+        PlushPart part = guides_for(arena, prepared.guides_rest, pelt->groom, i);
         if (!pelt->coats[i].block_count) // There may be no skin to bind them to.
             part.face_count = 0;
         guides[i] = pelt_bind_part(cook, pelt, &part);
@@ -67,7 +67,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     const PlushValue *skin = plush_input(cook, "skin"), *guides = plush_input(cook, "guides");
     SkinPose pose;
     if (!prepared || !pelt_pose(cook, prepared->pelt, skin, value_origin(skin), &pose) ||
-        !check_guides(cook, prepared->rest_guides, guides))
+        !check_guides(cook, prepared->guides_rest, guides))
         return false;
     const Pelt *pelt = prepared->pelt;
     pelt_warn(cook, pelt);
@@ -75,7 +75,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     PlushValue named = {0}; // Under their names at rest, so that they pair off as they did then.
     for (size_t i = 0; i < guides->part_count; i++) {
         PlushPart part = guides->parts[i];
-        part.name = prepared->rest_guides->parts[i].name;
+        part.name = prepared->guides_rest->parts[i].name;
         plush_value_add(arena, &named, &part);
     }
     Surroundings around = {0};
@@ -112,7 +112,7 @@ PLUSH_NODE(interpolate) = {
              "The moving guides. A part of the groom follows the part of the same name, if any."},
             PELT_SKIN_PORTS,
             PELT_CLOTH_PORTS,
-            {"rest_guides", PLUSH_CURVES, "The guides on `rest`. By default, `guides` at the start.", .optional = true,
+            {"guides_rest", PLUSH_CURVES, "The guides on `rest`. By default, `guides` at the start.", .optional = true,
              .at_start = true, .like = "guides"},
         },
     .outputs = {{"out", PLUSH_CURVES, "The moving groom."}},

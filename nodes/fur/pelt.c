@@ -44,8 +44,8 @@ static Barrier barrier_of(PlushArena *arena, const PlushValue *cloth, Vec3d orig
 
 void pelt_add_cloth(PlushCook *cook, Pelt *pelt)
 {
-    pelt->rest_cloth = plush_input(cook, "rest_cloth");
-    pelt->cloth = barrier_of(plush_scratch(cook), pelt->rest_cloth, value_origin(pelt->rest_cloth));
+    pelt->cloth_rest = plush_input(cook, "cloth_rest");
+    pelt->cloth = barrier_of(plush_scratch(cook), pelt->cloth_rest, value_origin(pelt->cloth_rest));
 }
 
 void pelt_warn(PlushCook *cook, const Pelt *pelt)
@@ -115,7 +115,7 @@ Surroundings pelt_surroundings(PlushCook *cook, const Pelt *pelt, const SkinPose
     PlushArena *arena = plush_scratch(cook);
     const PlushValue *cloth = plush_input(cook, "cloth");
     Surroundings around = {*pose, bvh_posed(arena, pelt->skin.bvh, pose->mesh.points), pelt->cloth};
-    if (same_topology(pelt->rest_cloth, cloth)) {
+    if (same_topology(pelt->cloth_rest, cloth)) {
         around.cloth.mesh.points = value_points_about(arena, cloth, pose->mesh.origin);
         around.cloth.bvh = bvh_posed(arena, pelt->cloth.bvh, around.cloth.mesh.points);
     } else {

@@ -14,13 +14,13 @@
 #define PELT_CLOTH_PORTS                                                                                               \
     {"cloth", PLUSH_MESH, "Garments and props that the hair must not cross. They may be open.", .optional = true},     \
     {                                                                                                                  \
-        "rest_cloth", PLUSH_MESH, "Any pose of the cloth, from which its search tree is built once.",                  \
+        "cloth_rest", PLUSH_MESH, "Any pose of the cloth, from which its search tree is built once.",                  \
             .optional = true, .at_start = true, .like = "cloth"                                                        \
     }
 
 // A skin at rest, and a groom that is bound to it.
 typedef struct {
-    const PlushValue *rest, *groom, *rest_cloth;
+    const PlushValue *rest, *groom, *cloth_rest;
     Skin skin;
     const Coat *coats; // For each part of the groom.
     Barrier cloth;
@@ -30,7 +30,7 @@ typedef struct {
 Pelt *pelt_bind(PlushCook *cook, const char *port);
 // Binds other hairs to the same skin.
 Coat pelt_bind_part(PlushCook *cook, const Pelt *pelt, const PlushPart *part);
-// Readies the tree of `rest_cloth`.
+// Readies the tree of `cloth_rest`.
 void pelt_add_cloth(PlushCook *cook, Pelt *pelt);
 // Names each part's odd hairs, with counts.
 void pelt_warn(PlushCook *cook, const Pelt *pelt);

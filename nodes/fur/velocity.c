@@ -4,7 +4,7 @@
 #include "value/part.h"
 
 struct PlushParams {
-    int difference;
+    int method;
 };
 
 enum { CENTRAL, FORWARD, BACKWARD };
@@ -18,8 +18,8 @@ typedef struct {
 static Span span_at(const PlushParams *params, double frame, PlushRange range)
 {
     bool is_first = frame - 1 < range.first, is_last = frame + 1 > range.last;
-    bool back = params->difference == FORWARD ? is_last : !is_first;
-    bool ahead = params->difference == BACKWARD ? is_first : !is_last;
+    bool back = params->method == FORWARD ? is_last : !is_first;
+    bool ahead = params->method == BACKWARD ? is_first : !is_last;
     return (Span){back ? frame - 1 : frame, ahead || !back ? frame + 1 : frame};
 }
 
@@ -74,7 +74,7 @@ PLUSH_NODE(velocity) = {
     .doc = "Gives each point a velocity `v`, in m/s, from the frames beside it. USD gets it as `velocities`.",
     .inputs = {{"in", PLUSH_GEOMETRY, "Geometry whose points stay the same in number."}},
     .outputs = {{"out", PLUSH_GEOMETRY, "The same, with `v`.", .like = "in"}},
-    .params = {PLUSH_ENUM(difference, .choices = PLUSH_NAMES("central", "forward", "backward"),
+    .params = {PLUSH_ENUM(method, .choices = PLUSH_NAMES("central", "forward", "backward"),
                           .doc = "Which frames to compare: match it to the shutter.")},
     .needs = needs,
     .cook = cook,

@@ -10,8 +10,8 @@ enum { ELEMENTS_PER_CHUNK = 2048 };
 
 struct PlushParams {
     const char *name;
-    int noise, operation;
-    float amplitude, center, roughness;
+    int kind, operation;
+    float amplitude, mean, roughness;
     PlushVec3 size, offset;
     int octaves, seed;
     Region region;
@@ -31,11 +31,11 @@ static Vec3 noise_at(const Job *job, size_t i)
     Vec3 place = vec3_add(vec3_mul(job->places[i], (Vec3){1 / params->size.x, 1 / params->size.y, 1 / params->size.z}),
                           params->offset);
     Vec3 ones = {1, 1, 1};
-    Vec3 raw = params->noise == NOISE_CURL ? noise_curl(noise, place)
-               : job->width > 1 && !job->normals && params->noise != NOISE_FLOAT
+    Vec3 raw = params->kind == NOISE_CURL ? noise_curl(noise, place)
+               : job->width > 1 && !job->normals && params->kind != NOISE_FLOAT
                    ? noise_vector(noise, place)
                    : vec3_scale(ones, noise_value(noise, place));
-    Vec3 value = vec3_add_scaled(vec3_scale(ones, params->center), raw, params->amplitude);
+    Vec3 value = vec3_add_scaled(vec3_scale(ones, params->mean), raw, params->amplitude);
     return job->normals ? vec3_mul(value, job->normals[i]) : value;
 }
 
@@ -62,13 +62,13 @@ static bool find_target(const Edit *edit, PlushAttribute *target)
         return params->operation == OPERATION_ADD || plush_fail(edit->cook, "noise can only be added to P");
     }
     if (plush_part_find(part, params->name)) {
-        const PlushAttribute *found = edit_attribute(edit, params->name, params->noise > NOISE_FLOAT ? 3 : 1);
+        const PlushAttribute *found = edit_attribute(edit, params->name, params->kind > NOISE_FLOAT ? 3 : 1);
         if (found)
             *target = *found;
         return found != NULL;
     }
     bool is_colour = string_equal(params->name, "Cd");
-    PlushType type = is_colour ? PLUSH_TYPE_VEC3 : params->noise > NOISE_FLOAT ? PLUSH_TYPE_VECTOR : PLUSH_TYPE_FLOAT;
+    PlushType type = is_colour ? PLUSH_TYPE_VEC3 : params->kind > NOISE_FLOAT ? PLUSH_TYPE_VECTOR : PLUSH_TYPE_FLOAT;
     size_t count = part->point_count * type_width(type);
     float *numbers = PLUSH_NEW_RAW(edit->arena, float, count);
     for (size_t i = 0; i < count; i++)
@@ -85,13 +85,13 @@ static bool change(Edit *edit)
     PlushAttribute target;
     if (!points || !find_target(edit, &target))
         return false;
-    if (params->noise == NOISE_ALONG_NORMAL && (part->kind != PLUSH_MESH || target.domain == PLUSH_ON_PART))
+    if (params->kind == NOISE_ALONG_NORMAL && (part->kind != PLUSH_MESH || target.domain == PLUSH_ON_PART))
         return plush_fail(edit->cook, "`along_normal` needs the elements of a mesh, and %s has none", part->name);
     if (target.count != plush_part_count(part, target.domain))
         return plush_fail(edit->cook, "'%s' on %s is an array, which has no place to take noise from", target.name,
                           part->name);
     Job job = {params, part_centres(edit->arena, part, points, target.domain),
-               params->noise == NOISE_ALONG_NORMAL ? mesh_normals(edit->arena, part, target.domain, (float)PI) : NULL,
+               params->kind == NOISE_ALONG_NORMAL ? mesh_normals(edit->arena, part, target.domain, (float)PI) : NULL,
                type_width(target.type), attribute_floats(edit->arena, &target)};
     plush_parallel(target.count, ELEMENTS_PER_CHUNK, add_noise, &job);
     if (string_equal(params->name, "P"))
@@ -116,12 +116,12 @@ PLUSH_NODE(attribute_noise) = {
     .params =
         {
             PLUSH_STRING(name, .text = "P", .doc = "The attribute. `P` moves the points."),
-            PLUSH_ENUM(noise, .choices = PLUSH_NAMES("auto", "float", "vector", "curl", "along_normal"),
+            PLUSH_ENUM(kind, .choices = PLUSH_NAMES("auto", "float", "vector", "curl", "along_normal"),
                        .doc = "One number, three, swirls, or a mesh's normal times one. `auto` suits the attribute."),
             PLUSH_ENUM(operation, .choices = PLUSH_NAMES("add", "set", "multiply"),
                        .doc = "What the noise does to it."),
-            PLUSH_FLOAT(amplitude, .value = 0.1, .doc = "The noise stays within about this of `center`."),
-            PLUSH_FLOAT(center, .doc = "Its mean."),
+            PLUSH_FLOAT(amplitude, .value = 0.1, .doc = "The noise stays within about this of `mean`."),
+            PLUSH_FLOAT(mean, .doc = "Its mean."),
             PLUSH_VEC3(size, .vector = {0.25, 0.25, 0.25}, .range = {1e-6, 1e9}, .unit = "m",
                        .doc = "Of its features."),
             PLUSH_VEC3(offset, .doc = "Slides it, in features. Key this to animate it."),

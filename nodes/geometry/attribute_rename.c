@@ -3,7 +3,7 @@
 
 struct PlushParams {
     const char *name, *to;
-    bool keep;
+    bool keep_old;
     Region region;
 };
 
@@ -15,7 +15,7 @@ static bool change(Edit *edit)
         return true;
     PlushAttribute renamed = *found;
     renamed.name = params->to;
-    if (!params->keep)
+    if (!params->keep_old)
         plush_part_remove(edit->arena, &edit->part, params->name);
     plush_part_share(edit->arena, &edit->part, renamed);
     return true;
@@ -36,7 +36,7 @@ PLUSH_NODE(attribute_rename) = {
         {
             PLUSH_STRING(name, .required = true, .doc = "The old name."),
             PLUSH_STRING(to, .required = true, .doc = "The new name. An attribute that has it is replaced."),
-            PLUSH_BOOL(keep, .doc = "Keeps the old one too."),
+            PLUSH_BOOL(keep_old, .doc = "Keeps the old one too."),
             PARTS_PARAMS,
         },
     .cook = cook,

@@ -171,7 +171,7 @@ PLUSH_NODE(check) = {
             PLUSH_DOUBLE(max, .value = 1e30, .doc = "Its greatest value."),
             PLUSH_BOOL(closed, .doc = "A mesh may have no open edges."),
             PLUSH_BOOL(manifold, .doc = "A mesh's edges may have at most two faces, wound the same way."),
-            PLUSH_FLOAT(min_area, .range = {0, 1e9}, .unit = "m²", .doc = "Of each face of a mesh."),
+            PLUSH_FLOAT(min_area, .range = {0, 1e9}, .unit = "m^2", .doc = "Of each face of a mesh."),
             PLUSH_STRING(message, .doc = "Goes before the cause, for someone who has never opened the graph."),
             PLUSH_ENUM(severity, .choices = PLUSH_NAMES("error", "warning"), .doc = "What a failure is."),
             PARTS_PARAMS,

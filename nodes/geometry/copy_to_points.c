@@ -6,7 +6,7 @@
 
 struct PlushParams {
     PlushPainted scale;
-    bool align;
+    bool orient;
     const char *attributes;
 };
 
@@ -121,7 +121,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     const Map *carried = select_attributes(cook, targets, params->attributes, true);
     if (!scales || !carried)
         return false;
-    const Mat3 *axes = copy_axes(arena, &all, scales, params->align);
+    const Mat3 *axes = copy_axes(arena, &all, scales, params->orient);
     PlushPart sites = all;
     for (size_t a = 0; a < all.attribute_count; a++)
         if (!map_get_name(carried, all.attributes[a].name))
@@ -148,7 +148,7 @@ PLUSH_NODE(copy_to_points) = {
     .params =
         {
             PLUSH_PAINTED(scale, .value = 1, .doc = "Scales every copy."),
-            PLUSH_BOOL(align, .value = true, .doc = "Turns the copies."),
+            PLUSH_BOOL(orient, .value = true, .doc = "Turns the copies."),
             PLUSH_PATTERN(attributes, .text = "** ^N ^up ^orient ^pscale ^scale ^st",
                           .doc = "The points' attributes that their copies get."),
         },

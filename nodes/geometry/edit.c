@@ -105,13 +105,13 @@ uint8_t *edit_flags(const Edit *edit, PlushDomain domain)
     return flags;
 }
 
-void edit_move(Edit *edit, const Vec3 *targets, float mix)
+void edit_move(Edit *edit, const Vec3 *targets, float weight)
 {
     const float *weights = edit_weights(edit, PLUSH_ON_POINT);
     Vec3 *points = PLUSH_NEW_RAW(edit->arena, Vec3, edit->part.point_count);
     bool moves = false;
     for (size_t i = 0; i < edit->part.point_count; i++) {
-        float share = mix * weights[i];
+        float share = weight * weights[i];
         points[i] = share == 1 ? targets[i] : vec3_lerp(edit->part.points[i], targets[i], share);
         moves |= share != 0;
     }

@@ -22,8 +22,8 @@ typedef struct {
     REGION_FIELD(group, PLUSH_PARAM_STRING,                                                                            \
                  .doc = "A pattern of groups, or of masks painted from 0 to 1, to work within. Empty means all."),     \
     REGION_FIELD(invert, PLUSH_PARAM_BOOL, .doc = "Works outside the group instead.")
-#define MIX_PARAM                                                                                                      \
-    PLUSH_FLOAT(mix, .value = 1, .range = {0, 1}, .doc = "How much of the change to keep. Key it to fade in and out.")
+#define WEIGHT_PARAM                                                                                                      \
+    PLUSH_FLOAT(weight, .value = 1, .range = {0, 1}, .doc = "How much of the change to keep. Key it to fade in and out.")
 // clang-format on
 
 // In the order of PlushDomain.
@@ -52,8 +52,8 @@ bool edit_parts(PlushCook *cook, const PlushParams *params, const Region *region
 float *edit_weights(const Edit *edit, PlushDomain domain);
 // Whether each element is at least half in.
 uint8_t *edit_flags(const Edit *edit, PlushDomain domain);
-// Takes each point `mix` times its weight of the way to its target.
-void edit_move(Edit *edit, const Vec3 *targets, float mix);
+// Takes each point `weight` times its mask of the way to its target.
+void edit_move(Edit *edit, const Vec3 *targets, float weight);
 
 // This part in another value of `port`: the one with its name or, if there are as many parts, at its place. NULL, with
 // the error set, if there is none or it has another number of points.

@@ -22,7 +22,7 @@ struct PlushParams {
     const char *attribute, *match;
     double min, max;
     bool border;
-    int grow, merge;
+    int grow, operation;
 };
 
 static void needs(PlushNeeds *needs, const PlushParams *params)
@@ -155,7 +155,8 @@ static const float *grow(const Edit *edit, size_t count, const float *weights)
 static void store(Edit *edit, size_t count, const float *weights)
 {
     const PlushParams *params = edit->params;
-    const PlushAttribute *found = params->merge == MERGE_REPLACE ? NULL : plush_part_find(&edit->part, params->name);
+    const PlushAttribute *found =
+        params->operation == MERGE_REPLACE ? NULL : plush_part_find(&edit->part, params->name);
     PlushAttribute old = found && type_width(found->type) == 1
                              ? attribute_promote(edit->arena, &edit->part, found, params->over, REDUCE_MEAN)
                              : (PlushAttribute){0};
@@ -163,9 +164,9 @@ static void store(Edit *edit, size_t count, const float *weights)
     bool is_soft = params->falloff > 0 || old.type == PLUSH_TYPE_FLOAT;
     for (size_t i = 0; i < count; i++) {
         float was = i < old.count ? (float)attribute_number(&old, i, 0) : 0;
-        merged[i] = params->merge == MERGE_INTERSECT  ? minf(was, weights[i])
-                    : params->merge == MERGE_SUBTRACT ? minf(was, 1 - weights[i])
-                                                      : maxf(was, weights[i]);
+        merged[i] = params->operation == MERGE_INTERSECT  ? minf(was, weights[i])
+                    : params->operation == MERGE_SUBTRACT ? minf(was, 1 - weights[i])
+                                                          : maxf(was, weights[i]);
     }
     plush_part_share(edit->arena, &edit->part,
                      attribute_of_floats(edit->arena, &edit->part, params->name, params->over,
@@ -222,7 +223,7 @@ PLUSH_NODE(group) = {
             PLUSH_PATTERN(match, .text = "**", .doc = "What a text attribute must match."),
             PLUSH_BOOL(border, .doc = "Keeps what lies on open edges, or at the ends of curves."),
             PLUSH_INT(grow, .range = {-1000, 1000}, .doc = "Rings of neighbours to add afterwards, or to take away."),
-            PLUSH_ENUM(merge, .choices = PLUSH_NAMES("replace", "union", "intersect", "subtract"),
+            PLUSH_ENUM(operation, .choices = PLUSH_NAMES("replace", "union", "intersect", "subtract"),
                        .doc = "What to do with a group that already has this name."),
         },
     .needs = needs,

@@ -5,7 +5,7 @@
 struct PlushParams {
     const char *name;
     int over;
-    float cusp;
+    float crease;
     bool reverse;
     Region region;
 };
@@ -28,7 +28,7 @@ static bool change(Edit *edit)
         return true;
     PlushDomain domain = part->kind == PLUSH_MESH ? (PlushDomain)params->over : PLUSH_ON_POINT;
     Vec3 *normals = part->kind == PLUSH_MESH
-                        ? mesh_normals(edit->arena, part, domain, params->cusp * (float)RADIANS_PER_DEGREE)
+                        ? mesh_normals(edit->arena, part, domain, params->crease * (float)RADIANS_PER_DEGREE)
                         : curve_tangents(edit->arena, part);
     for (size_t i = 0; params->reverse && i < plush_part_count(part, domain); i++)
         normals[i] = vec3_scale(normals[i], -1);
@@ -52,7 +52,7 @@ PLUSH_NODE(normals) = {
         {
             PLUSH_STRING(name, .text = "N", .doc = "The attribute to make."),
             PLUSH_ENUM(over, .choices = PLUSH_NAMES("point", "corner", "face"), .doc = "Corners can keep edges hard."),
-            PLUSH_FLOAT(cusp, .value = 60, .range = {0, 180}, .unit = "degrees",
+            PLUSH_FLOAT(crease, .value = 60, .range = {0, 180}, .unit = "degrees",
                         .doc = "On corners, sharper edges than this stay hard."),
             PLUSH_BOOL(reverse, .doc = "Points them the other way."),
             REGION_PARAMS,

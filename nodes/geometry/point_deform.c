@@ -4,7 +4,7 @@
 
 struct PlushParams {
     int samples;
-    float radius;
+    float distance;
     bool rigid_curves;
     Region region;
 };
@@ -21,7 +21,7 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
             for (int32_t i = part->starts[curve]; i < part->starts[curve + 1]; i++)
                 own[i] = own[part->starts[curve]];
     Capture capture = capture_bind(arena, rest, value_origin(rest), places, count, (size_t)params->samples,
-                                   params->radius > 0 ? params->radius : INFINITY);
+                                   params->distance > 0 ? params->distance : INFINITY);
     return PLUSH_COPY(arena, Capture, &capture, 1);
 }
 
@@ -74,7 +74,7 @@ PLUSH_NODE(point_deform) = {
         {
             PLUSH_INT(samples, .value = 10, .range = {1, CAPTURE_MOST_DRIVERS}, .prepared = true,
                       .doc = "How many of the driver's points each follows. More are smoother."),
-            PLUSH_FLOAT(radius, .range = {0, 1e9}, .unit = "m", .prepared = true,
+            PLUSH_FLOAT(distance, .range = {0, 1e9}, .unit = "m", .prepared = true,
                         .doc = "Points further than this from the driver's stay still. 0 has no limit."),
             PLUSH_BOOL(rigid_curves, .prepared = true, .doc = "Each curve follows what its root does."),
             REGION_PARAMS,

@@ -6,11 +6,11 @@
 struct PlushParams {
     const char *name;
     int iterations;
-    float strength;
+    float relaxation;
     bool keep_volume;
     int borders;
     Region region;
-    float mix;
+    float weight;
 };
 
 static bool change(Edit *edit)
@@ -20,11 +20,11 @@ static bool change(Edit *edit)
     Adjacency neighbours = smooth_neighbours(edit->arena, part, params->borders);
     float *weights = edit_weights(edit, PLUSH_ON_POINT);
     // What is outside the group holds still, so that the smoothed region meets it.
-    Smoothing smoothing = {params->iterations, params->strength, params->keep_volume, weights};
+    Smoothing smoothing = {params->iterations, params->relaxation, params->keep_volume, weights};
     if (string_equal(params->name, "P")) {
         edit_move(edit,
                   (const Vec3 *)smooth_numbers(edit->arena, &neighbours, (const float *)part->points, 3, smoothing),
-                  params->mix);
+                  params->weight);
         return true;
     }
     const PlushAttribute *found = edit_attribute(edit, params->name, 1);
@@ -38,7 +38,7 @@ static bool change(Edit *edit)
     float *numbers = attribute_floats(edit->arena, found);
     const float *smoothed = smooth_numbers(edit->arena, &neighbours, numbers, width, smoothing);
     for (size_t i = 0; i < found->count * width; i++)
-        numbers[i] = lerpf(numbers[i], smoothed[i], params->mix * weights[i / width]);
+        numbers[i] = lerpf(numbers[i], smoothed[i], params->weight * weights[i / width]);
     plush_part_share(edit->arena, part,
                      attribute_of_floats(edit->arena, part, found->name, PLUSH_ON_POINT, type, numbers));
     return true;
@@ -58,12 +58,12 @@ PLUSH_NODE(smooth) = {
             PLUSH_STRING(name, .text = "P",
                          .doc = "`P` for the shape, or a point attribute. A group becomes a soft mask."),
             PLUSH_INT(iterations, .value = 10, .range = {0, 10000}, .doc = "More reach further."),
-            PLUSH_FLOAT(strength, .value = 0.5, .range = {0, 1}, .doc = "How far a point goes in one iteration."),
+            PLUSH_FLOAT(relaxation, .value = 0.5, .range = {0, 1}, .doc = "How far a point goes in one iteration."),
             PLUSH_BOOL(keep_volume, .doc = "Takes out only fine detail, so that the shape does not shrink."),
             PLUSH_ENUM(borders, .choices = PLUSH_NAMES("fixed", "slide", "free"),
                        .doc = "What open edges do. The ends of curves move only if `free`."),
             REGION_PARAMS,
-            MIX_PARAM,
+            WEIGHT_PARAM,
         },
     .cook = cook,
 };

@@ -7,14 +7,14 @@
 struct PlushParams {
     float radius, taper, height;
     int rows, columns;
-    bool caps, st;
+    bool cap, st;
     const char *name;
 };
 
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
     PlushPart tube = {.name = params->name};
-    Lattice lattice = {params->rows, params->columns, .closed = true, .caps = params->caps, .st = params->st};
+    Lattice lattice = {params->rows, params->columns, .closed = true, .caps = params->cap, .st = params->st};
     Vec3 *points = lattice_create(plush_scratch(cook), &tube, lattice, plush_error(cook));
     if (!points)
         return false;
@@ -40,7 +40,7 @@ PLUSH_NODE(tube) = {
             PLUSH_FLOAT(height, .value = 1, .range = {0, 1e6}, .unit = "m", .doc = "From end to end."),
             PLUSH_INT(rows, .value = 10, .range = {2, PRIMITIVE_MOST_POINTS}, .doc = "Points from end to end."),
             PLUSH_INT(columns, .value = 32, .range = {3, PRIMITIVE_MOST_POINTS}, .doc = "Points round it."),
-            PLUSH_BOOL(caps, .doc = "Closes each end with a polygon."),
+            PLUSH_BOOL(cap, .doc = "Closes each end with a polygon."),
             PLUSH_BOOL(st, .doc = "Adds texture coordinates from 0 to 1."),
             PLUSH_STRING(name, .text = "/tube", .doc = "The part's name."),
         },

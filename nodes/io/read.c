@@ -8,7 +8,7 @@
 struct PlushParams {
     const char *file, *prims, *purposes, *animation;
     PlushData time, variants;
-    bool visible_only, allow_empty, allow_missing, weights;
+    bool visible_only, allow_empty, allow_missing, skin_weights;
 };
 
 static ReadOptions options_of(const PlushParams *params)
@@ -20,7 +20,7 @@ static ReadOptions options_of(const PlushParams *params)
                          params->allow_empty,
                          params->allow_missing,
                          params->visible_only,
-                         .weights = params->weights,
+                         .weights = params->skin_weights,
                          .animation = params->animation};
 }
 
@@ -134,7 +134,7 @@ PLUSH_NODE(read) = {
                          .doc = "The glTF or FBX animation to play; by default, the first."),
             PLUSH_BOOL(visible_only, .prepared = true,
                        .doc = "Leaves prims out on the frames where they are invisible."),
-            PLUSH_BOOL(weights, .prepared = true,
+            PLUSH_BOOL(skin_weights, .prepared = true,
                        .doc = "Reads the shape at rest, whatever `time` is, with the weights that `skin` needs."),
             PLUSH_BOOL(allow_empty, .prepared = true, .doc = "Lets `prims` match nothing, and `file` be empty."),
             PLUSH_BOOL(allow_missing, .prepared = true,

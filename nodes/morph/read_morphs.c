@@ -6,14 +6,14 @@
 struct PlushParams {
     const char *file, *prims;
     PlushData variants;
-    bool weights, allow_empty;
+    bool skin_weights, allow_empty;
 };
 
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
     FormatIo io = io_begin(cook);
     ReadOptions options = {params->file,        params->prims,  .variants = &params->variants,
-                           params->allow_empty, .morphs = true, .weights = params->weights};
+                           params->allow_empty, .morphs = true, .weights = params->skin_weights};
     Source source;
     PlushValue read = {0};
     if (!io_end(cook, &io, format_open(&io, &options, &source) && format_read(&io, &source, FORMAT_REST, &read)))
@@ -40,7 +40,7 @@ PLUSH_NODE(read_morphs) = {
             PLUSH_PATH(file, .required = true, .doc = "A glTF, FBX or USD file."),
             PLUSH_PATTERN(prims, .text = "", .doc = "The prims to read; by default, all."),
             PLUSH_RECORD(variants, .doc = "USD variants to choose, as for `read`."),
-            PLUSH_BOOL(weights, .doc = "Keeps skin weights too, for `skin` to use after `morph`."),
+            PLUSH_BOOL(skin_weights, .doc = "Keeps skin weights too, for `skin` to use after `morph`."),
             PLUSH_BOOL(allow_empty, .doc = "Lets `prims` match nothing, and the parts have no targets."),
         },
     .cook = cook,

@@ -5,7 +5,7 @@
 
 struct PlushParams {
     Region region;
-    bool color;
+    bool colorize;
     float full;
 };
 
@@ -32,7 +32,7 @@ static bool change(Edit *edit)
     Tension found = mesh_tension(edit->arena, &edit->part, rest->points);
     float *stretch = new_map(edit, "stretch"), *compression = new_map(edit, "compression");
     float *tension = new_map(edit, "tension");
-    Vec3 *colors = edit->params->color
+    Vec3 *colors = edit->params->colorize
                        ? plush_part_new_attribute(edit->arena, &edit->part, "Cd", PLUSH_ON_POINT, PLUSH_TYPE_VEC3)
                        : NULL;
     for (size_t i = 0; i < edit->part.point_count; i++) {
@@ -60,7 +60,7 @@ PLUSH_NODE(tension) = {
     .params =
         {
             PARTS_PARAMS,
-            PLUSH_BOOL(color, .value = 1, .doc = "Also sets `Cd`: red where stretched, and blue where compressed."),
+            PLUSH_BOOL(colorize, .value = 1, .doc = "Also sets `Cd`: red where stretched, and blue where compressed."),
             PLUSH_FLOAT(full, .value = 0.3, .range = {1e-4, 100}, .doc = "The share at which the colour is full."),
         },
     .cook = cook,

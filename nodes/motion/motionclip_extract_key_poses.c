@@ -4,7 +4,7 @@
 #include "nodes/motion/motion.h"
 
 struct PlushParams {
-    int count, longest;
+    int count, max_span;
     float tolerance, reach;
     MaskParams mask;
     bool exact;
@@ -19,8 +19,8 @@ static bool change(PlushCook *cook, const PlushParams *params, Clip *clip)
         return plush_fail(cook, "`count` is 1, but the first and the last pose are always kept");
     static const float USUAL_TOLERANCE = 0.01F; // Metres.
     KeyPoseOptions options = {
-        (size_t)params->count,   params->tolerance > 0 ? params->tolerance : USUAL_TOLERANCE, params->reach,
-        (size_t)params->longest, motion_mask(cook, &params->mask, &clip->skeleton),           params->exact};
+        (size_t)params->count,    params->tolerance > 0 ? params->tolerance : USUAL_TOLERANCE, params->reach,
+        (size_t)params->max_span, motion_mask(cook, &params->mask, &clip->skeleton),           params->exact};
     Times times = clip_pose_times(arena, clip), keys = {0, times.items};
     const bool *chosen = options.joints ? key_poses_choose(arena, clip, times, &options, plush_error(cook)) : NULL;
     if (!chosen)
@@ -49,7 +49,7 @@ PLUSH_NODE(motionclip_extract_key_poses) = {
                         .doc = "How far any joint may stray. With no `count`, 0 stands for a centimetre."),
             PLUSH_FLOAT(reach, .value = 0.1, .range = {0, 1e3}, .unit = "m",
                         .doc = "A joint's turn counts as it shows this far from the joint."),
-            PLUSH_INT(longest, .range = {0, 1e7}, .unit = "poses",
+            PLUSH_INT(max_span, .range = {0, 1e7}, .unit = "poses",
                       .doc = "The most from one key to the next, which speeds up a long clip. 0 for any."),
             PLUSH_BOOL(exact,
                        .doc = "Finds the very best keys even in a clip of over 250 poses of which fewer than "

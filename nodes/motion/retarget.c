@@ -8,7 +8,7 @@ struct PlushParams {
     PlushData map;
     const char *align;
     double scale;
-    bool ground;
+    bool plant_feet;
 };
 
 static const int32_t *drivers_of(PlushCook *cook, const PlushData *map, const Skeleton *target, const Skeleton *source)
@@ -92,8 +92,8 @@ static bool change_pose(PlushCook *cook, const PlushParams *params, Pose *pose)
 {
     Pose target;
     Retarget retarget;
-    if (params->ground)
-        return plush_fail(cook, "`ground` looks at a whole clip: retarget before motionclip_evaluate");
+    if (params->plant_feet)
+        return plush_fail(cook, "`plant_feet` looks at a whole clip: retarget before motionclip_evaluate");
     if (!motion_pose(cook, plush_input(cook, "skeleton"), "skeleton", &target) ||
         !plan(cook, params, &pose->skeleton, NULL, &target.skeleton, &retarget))
         return false;
@@ -114,7 +114,7 @@ static bool change_clip(PlushCook *cook, const PlushParams *params, Clip *clip)
     for (size_t i = 0; i < times.count; i++, plush_poll())
         poses[i] = carried(arena, &retarget, target.name, clip_pose(arena, clip, times.items[i]));
     *clip = clip_of_poses(arena, poses, times, clip->rate);
-    if (params->ground)
+    if (params->plant_feet)
         retarget_ground(arena, clip);
     return true;
 }
@@ -144,7 +144,8 @@ PLUSH_NODE(retarget) = {
                           .doc = "The bones that are to point just as the motion's do. By default, arms and legs; "
                                  "or all, if there are none. `^**` for none."),
             PLUSH_DOUBLE(scale, .range = {0, 1e9}, .doc = "Of the travel. 0 goes by the length of the legs."),
-            PLUSH_BOOL(ground, .doc = "Raises or lowers a clip so that planted feet are as high as they are at rest."),
+            PLUSH_BOOL(plant_feet,
+                       .doc = "Raises or lowers a clip so that planted feet are as high as they are at rest."),
         },
     .cook = cook,
 };

@@ -9,7 +9,7 @@ enum { GRAIN = 1024 };
 struct PlushParams {
     MaskParams mask;
     int influences;
-    float falloff;
+    float sharpness;
     bool painted;
 };
 
@@ -56,7 +56,7 @@ static void score_by_distance(const Job *job, Vec3 point, float *scores)
         nearest = minf(nearest, distance);
     }
     for (size_t joint = 0; joint < job->joint_count; joint++)
-        scores[joint] = powf(scores[joint] * nearest, job->params->falloff);
+        scores[joint] = powf(scores[joint] * nearest, job->params->sharpness);
 }
 
 static size_t greatest(const float *scores, size_t count)
@@ -138,7 +138,7 @@ PLUSH_NODE(skin_weights) = {
         {
             MASK_PARAMS,
             PLUSH_INT(influences, .value = 4, .range = {1, 16}, .doc = "The most joints that move one point."),
-            PLUSH_FLOAT(falloff, .value = 6, .range = {0.1, 64},
+            PLUSH_FLOAT(sharpness, .value = 6, .range = {0.1, 64},
                         .doc = "The power of the distance by which a weight falls: more gives sharper bends."),
             PLUSH_BOOL(painted, .value = true,
                        .doc = "A point where attributes named after joints are above zero takes those as its weights."),

@@ -11,7 +11,7 @@ static const Measure ESCAPE = {"escape", "points have left the body", " m", 1};
 
 struct PlushParams {
     float penetration, pinch, crossings, strain, pops, escape;
-    float depth, stretch, jump;
+    float depth, max_stretch, pop_length;
 };
 
 typedef struct {
@@ -123,7 +123,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     if (!rest || !posed_skin(cook, &rest->skin, in, &skin))
         return false;
     Vec3d origin = skin.mesh.origin;
-    const Tally *pops = tally_pops(cook, rest, origin, params->jump * rest->skin.size);
+    const Tally *pops = tally_pops(cook, rest, origin, params->pop_length * rest->skin.size);
     if (!pops)
         return false;
     TriMesh cloth = rest->cloth;
@@ -134,7 +134,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     add_depths(cook, params, rest, &skin, &findings);
     for (size_t p = 0; p < in->part_count; p++) {
         const char *name = in->parts[p].name;
-        Tally strain = tally_strain(&rest->lengths[p], cloth.points + cloth.point_starts[p], params->stretch / 100);
+        Tally strain = tally_strain(&rest->lengths[p], cloth.points + cloth.point_starts[p], params->max_stretch / 100);
         findings_add(arena, &findings, name, &CROSSINGS, crossings[p], origin, params->crossings);
         findings_add(arena, &findings, name, &STRAIN, strain, origin, params->strain);
         findings_add(arena, &findings, name, &POPS, pops[p], origin, params->pops);
@@ -159,12 +159,12 @@ PLUSH_NODE(measure_garments) = {
             LIMIT_PARAM(pinch, 5, "such points that have nowhere to go."),
             LIMIT_PARAM(crossings, 1, "triangles that cut any garment."),
             LIMIT_PARAM(strain, 1,
-                        "edges that are more than `stretch` from their length in the flat panels, or at rest."),
-            LIMIT_PARAM(pops, 2, "points that move `jump` more suddenly than the body explains."),
+                        "edges that are more than `max_stretch` from their length in the flat panels, or at rest."),
+            LIMIT_PARAM(pops, 2, "points that move `pop_length` more suddenly than the body explains."),
             LIMIT_PARAM(escape, 0, "points that have fallen off or exploded."),
             PLUSH_FLOAT(depth, .value = 0.001, .range = {0, 1000}, .unit = "m", .doc = "See `penetration`."),
-            PLUSH_FLOAT(stretch, .value = 15, .range = {0, 1e6}, .unit = "%", .doc = "See `strain`."),
-            PLUSH_FLOAT(jump, .value = 0.01, .range = {0, 1000}, .unit = "m", .doc = "See `pops`."),
+            PLUSH_FLOAT(max_stretch, .value = 15, .range = {0, 1e6}, .unit = "%", .doc = "See `strain`."),
+            PLUSH_FLOAT(pop_length, .value = 0.01, .range = {0, 1000}, .unit = "m", .doc = "See `pops`."),
         },
     .needs = needs,
     .prepare = prepare,

@@ -13,7 +13,7 @@ enum { MOST_ROOTS = 5000 };
 
 struct PlushParams {
     float flips, jumps, bind_pose;
-    float angle, step, misfit;
+    float flip_angle, jump_length, misfit;
 };
 
 // The frame before comes first.
@@ -99,9 +99,9 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     for (size_t p = 0; p < skin->part_count; p++) {
         Tally jumps = {0};
         for (size_t i = now.point_starts[p]; i < now.point_starts[p + 1]; i++)
-            tally_add(&jumps, vec3_distance(before.points[i], now.points[i]), params->step * rest->skin.size,
+            tally_add(&jumps, vec3_distance(before.points[i], now.points[i]), params->jump_length * rest->skin.size,
                       now.points[i]);
-        findings_add(arena, &findings, skin->parts[p].name, &FLIPS, tally_flips(&before, &now, p, params->angle),
+        findings_add(arena, &findings, skin->parts[p].name, &FLIPS, tally_flips(&before, &now, p, params->flip_angle),
                      origin, params->flips);
         findings_add(arena, &findings, skin->parts[p].name, &JUMPS, jumps, origin, params->jumps);
     }
@@ -119,13 +119,13 @@ PLUSH_NODE(measure_input) = {
     .outputs = {{"out", PLUSH_POINTS, "Findings, for `quality_gate` and `quality_report`."}},
     .params =
         {
-            LIMIT_PARAM(flips, 1, "triangles that turn more than `angle` in one frame."),
-            LIMIT_PARAM(jumps, 1, "points that move more than `step` in one frame."),
+            LIMIT_PARAM(flips, 1, "triangles that turn more than `flip_angle` in one frame."),
+            LIMIT_PARAM(jumps, 1, "points that move more than `jump_length` in one frame."),
             PLUSH_FLOAT(bind_pose, .value = 2, .range = {0, 100}, .unit = "%", .prepared = true,
                         .doc = "The limit on garment points inside the skin at the start, and roots off it, by more "
                                "than `misfit`."),
-            PLUSH_FLOAT(angle, .value = 100, .range = {0, 180}, .unit = "degrees", .doc = "See `flips`."),
-            PLUSH_FLOAT(step, .value = 0.6, .range = {0, 1e6}, .unit = "m", .doc = "See `jumps`."),
+            PLUSH_FLOAT(flip_angle, .value = 100, .range = {0, 180}, .unit = "degrees", .doc = "See `flips`."),
+            PLUSH_FLOAT(jump_length, .value = 0.6, .range = {0, 1e6}, .unit = "m", .doc = "See `jumps`."),
             PLUSH_FLOAT(misfit, .value = 0.005, .range = {0, 1000}, .unit = "m", .prepared = true,
                         .doc = "See `bind_pose`."),
         },

@@ -9,7 +9,7 @@ enum { MOST_CLOSE_UPS = 12, SAMPLES = 4, CLOSE_UP_ZOOM = 5 };
 
 struct PlushParams {
     const char *file, *title;
-    int thumbnails, size;
+    int thumbnails, thumbnail_size;
 };
 
 // The geometry of a series' worst frame so far, kept to be drawn at the end.
@@ -60,7 +60,7 @@ static bool draw(PlushCook *cook, const PlushParams *params, const PlushValue *v
                  Thumbnail *thumbnail)
 {
     RenderOptions options = RENDER_DEFAULT;
-    options.width = options.height = params->size;
+    options.width = options.height = params->thumbnail_size;
     options.samples = SAMPLES;
     options.camera = camera;
     Image image;
@@ -183,7 +183,8 @@ PLUSH_NODE(quality_report) = {
             PLUSH_INT(
                 thumbnails, .value = 6, .range = {0, 100},
                 .doc = "Evenly spaced pictures. Each fault also gets a close-up of its worst frame. 0 draws nothing."),
-            PLUSH_INT(size, .value = 176, .range = {16, 2048}, .unit = "pixels", .doc = "The side of a picture."),
+            PLUSH_INT(thumbnail_size, .value = 176, .range = {16, 2048}, .unit = "pixels",
+                      .doc = "The side of a picture."),
         },
     .needs = needs,
     .cook = cook,

@@ -140,7 +140,7 @@ bool studio_draw(PlushCook *cook, const PlushParams *params, const Camera *camer
         .samples = params->samples,
         .exposure = params->exposure,
         .blur = params->blur,
-        .stage = {params->light, params->softness, params->sky_color, params->horizon_color, params->ground_color,
+        .stage = {params->light, params->light_radius, params->sky_color, params->horizon_color, params->ground_color,
                   params->ground, params->clear_distance},
         .camera = camera,
         .looks = looks,

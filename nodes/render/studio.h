@@ -15,7 +15,7 @@ struct PlushParams {
     const char *focus;
 
     PlushVec2 light;
-    float softness, exposure;
+    float light_radius, exposure;
     PlushVec3 sky_color, horizon_color, ground_color;
     bool ground;
     float clear_distance;
@@ -49,7 +49,7 @@ struct PlushParams {
                 .doc = "Depth of field: how far the horizon is out of focus, in picture heights."),                    \
     PLUSH_VEC2(light, .vector = {-40, 45}, .unit = "degrees",                                                          \
                .doc = "Where the key light stands: round from the camera towards its right, and up from level."),      \
-    PLUSH_FLOAT(softness, .value = 7, .range = {0, 45}, .unit = "degrees", .doc = "The key light's radius."),          \
+    PLUSH_FLOAT(light_radius, .value = 7, .range = {0, 45}, .unit = "degrees", .doc = "The key light's radius."),          \
     PLUSH_FLOAT(exposure, .range = {-10, 10}, .unit = "stops", .doc = "Brightens the picture."),                       \
     PLUSH_VEC3(sky_color, .vector = {0.42, 0.53, 0.68}, .range = {0, 10}, .doc = "The backdrop, high up."),            \
     PLUSH_VEC3(horizon_color, .vector = {0.74, 0.76, 0.78}, .range = {0, 10},                                          \

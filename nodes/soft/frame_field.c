@@ -102,10 +102,10 @@ static bool change(Edit *edit)
 }
 
 // Three strokes through each point, the first twice as long as the others.
-static PlushPart fibres_of(PlushArena *arena, const PlushPart *body, const Vec3 *const axes[3])
+static PlushPart fibers_of(PlushArena *arena, const PlushPart *body, const Vec3 *const axes[3])
 {
     static const Vec3 colours[] = {{0.9F, 0.08F, 0.05F}, {0.1F, 0.7F, 0.1F}, {0.1F, 0.2F, 0.9F}};
-    PlushPart part = {plush_format(arena, "%s_fibres", body->name), PLUSH_CURVES, body->origin};
+    PlushPart part = {plush_format(arena, "%s_fibers", body->name), PLUSH_CURVES, body->origin};
     TetMesh mesh = tets_of_part(body);
     size_t count = 3 * body->point_count;
     float edge = tets_mean_edge(&mesh);
@@ -137,8 +137,8 @@ static bool cook(PlushCook *cook, const PlushParams *params)
             axes[k] = plush_part_items(&out->parts[p], DIRECTIONS[k], PLUSH_ON_POINT, PLUSH_TYPE_VECTOR);
         if (!axes[0] || !axes[1] || !axes[2])
             continue;
-        PlushPart fibres = fibres_of(plush_scratch(cook), &out->parts[p], axes);
-        plush_value_add(plush_scratch(cook), plush_output(cook, "fibres"), &fibres);
+        PlushPart fibers = fibers_of(plush_scratch(cook), &out->parts[p], axes);
+        plush_value_add(plush_scratch(cook), plush_output(cook, "fibers"), &fibers);
     }
     return true;
 }
@@ -148,7 +148,7 @@ PLUSH_NODE(frame_field) = {
            "the layers. With no `hints` or `around`, the flow is the `along` that is there, or else the longest axis.",
     .inputs = {{"in", PLUSH_TETS, "Bodies at rest. Without `layer`, layers go by depth."}},
     .outputs = {{"out", PLUSH_TETS, "The same, with the directions."},
-                {"fibres", PLUSH_CURVES, "The directions as red, green and blue strokes, to render."}},
+                {"fibers", PLUSH_CURVES, "The directions as red, green and blue strokes, to render."}},
     .params =
         {
             PLUSH_LIST(hints,

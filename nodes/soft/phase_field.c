@@ -3,13 +3,13 @@
 
 struct PlushParams {
     Region region;
-    PlushData from;
-    float speed;
+    PlushData hints;
+    float wave_speed;
 };
 
 static bool change(Edit *edit)
 {
-    const PlushData *hints = &edit->params->from;
+    const PlushData *hints = &edit->params->hints;
     if (hints->count == 0)
         return true;
     TetMesh mesh = tets_of_part(&edit->part);
@@ -25,7 +25,7 @@ static bool change(Edit *edit)
     const float *distances = field_distances(edit->arena, mesh.points, &neighbours, sources);
     float *delays = plush_part_new_attribute(edit->arena, &edit->part, "phase", PLUSH_ON_POINT, PLUSH_TYPE_FLOAT);
     for (size_t i = 0; i < mesh.point_count; i++)
-        delays[i] = isfinite(distances[i]) ? distances[i] / edit->params->speed : 0;
+        delays[i] = isfinite(distances[i]) ? distances[i] / edit->params->wave_speed : 0;
     return true;
 }
 
@@ -41,8 +41,9 @@ PLUSH_NODE(phase_field) = {
     .outputs = {{"out", PLUSH_TETS, "The same, with the field."}},
     .params =
         {
-            PLUSH_LIST(from, .of = RECORDS_OF(HINT_FIELDS), .doc = "Where waves start. With none, nothing changes."),
-            PLUSH_FLOAT(speed, .value = 1, .range = {1e-6, 1e6}, .unit = "m/s", .doc = "Through the body at rest."),
+            PLUSH_LIST(hints, .of = RECORDS_OF(HINT_FIELDS), .doc = "Where waves start. With none, nothing changes."),
+            PLUSH_FLOAT(wave_speed, .value = 1, .range = {1e-6, 1e6}, .unit = "m/s",
+                        .doc = "Through the body at rest."),
             PARTS_PARAMS,
         },
     .cached = true,

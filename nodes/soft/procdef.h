@@ -11,10 +11,10 @@ struct PlushParams {
     PlushPainted stiffness, friction, drag;
     float damping;
     int substeps;
-    PlushVec3 gravity, current;
-    bool ground, collide, self_collide;
+    PlushVec3 gravity, wind;
+    bool ground, body_contact, self_contact;
     double ground_height;
-    float thickness;
+    float clearance;
     PlushData pushes, drags, touches;
 };
 

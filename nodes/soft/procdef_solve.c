@@ -167,12 +167,12 @@ static bool step(PlushCook *cook, const PlushParams *params)
                         .pins_before = value_points_about(arena, plush_input_before(cook, "in"), poking.origin),
                         .pins = value_points_about(arena, plush_input(cook, "in"), poking.origin),
                         .gravity = params->gravity,
-                        .current = params->current,
+                        .current = params->wind,
                         .has_ground = params->ground,
-                        .bodies_collide = params->collide,
-                        .self_collide = params->self_collide,
+                        .bodies_collide = params->body_contact,
+                        .self_contact = params->self_contact,
                         .ground = (float)(params->ground_height - poking.origin.y),
-                        .thickness = params->thickness};
+                        .thickness = params->clearance};
     const Clock *clocks = gather_flesh(cook, &frame);
     if (!clocks)
         return false;
@@ -212,14 +212,14 @@ PLUSH_NODE(procdef_solve) = {
             PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2",
                        .doc = "Less buoyancy."),
             PLUSH_PAINTED(drag, .range = {0, 1e3}, .doc = "The density of the fluid against the body's: 1 in water."),
-            PLUSH_VEC3(current, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The fluid's velocity."),
+            PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The fluid's velocity."),
             PLUSH_BOOL(ground, .value = true, .doc = "Whether there is a level ground."),
             PLUSH_DOUBLE(ground_height, .unit = "m", .doc = "Where it is."),
             PLUSH_PAINTED(friction, .value = 0.6, .range = {0, 100}, .doc = "Against ground, colliders and bodies."),
-            PLUSH_BOOL(collide, .value = true, .doc = "Whether bodies collide with each other."),
-            PLUSH_BOOL(self_collide, .value = true, .doc = "Whether a body collides with itself."),
-            PLUSH_FLOAT(thickness, .value = 0.15, .range = {0.03, 1}, .unit = "edges",
-                        .doc = "The gap kept from colliders and bodies, which leaves room for the embedded surface."),
+            PLUSH_BOOL(body_contact, .value = true, .doc = "Whether bodies collide with each other."),
+            PLUSH_BOOL(self_contact, .value = true, .doc = "Whether a body collides with itself."),
+            PLUSH_FLOAT(clearance, .value = 0.15, .range = {0.03, 1},
+                        .doc = "The room kept from colliders and bodies for the embedded surface, in edge lengths."),
             PLUSH_LIST(pushes, .of = PUSH_RECORDS, .doc = "Shoves."),
             PLUSH_LIST(drags, .of = DRAG_RECORDS, .doc = "Hands that take hold, move and let go."),
             PLUSH_LIST(touches, .of = TOUCH_RECORDS, .doc = "Each sends a wave of stretch out from where it lands."),

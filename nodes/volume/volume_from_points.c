@@ -6,7 +6,7 @@ struct PlushParams {
     float voxel, band;
     const char *name;
     PlushPainted radius;
-    float blend;
+    float melt;
     const char *attribute;
 };
 
@@ -52,7 +52,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         largest = maxf(largest, radii[i] = maxf(painted[i], 0));
     FieldOptions options = lattice_options(params->voxel, params->band,
                                            box_pad(box_of_points(points.points, points.point_count), largest));
-    Balls balls = {points.point_count, points.points, radii, curve_links(arena, in, points.point_count), params->blend};
+    Balls balls = {points.point_count, points.points, radii, curve_links(arena, in, points.point_count), params->melt};
     Volume volume;
     if (*params->attribute ? !spread(cook, params, &points, largest, options.voxel, &volume)
                            : !field_of_balls(arena, &balls, options, &volume, plush_error(cook)))
@@ -70,7 +70,7 @@ PLUSH_NODE(volume_from_points) = {
     .params =
         {
             PLUSH_PAINTED(radius, .value = 0.05, .range = {0, 1e6}, .unit = "m", .doc = "Of each ball."),
-            PLUSH_FLOAT(blend, .range = {0, 1e6}, .unit = "m",
+            PLUSH_FLOAT(melt, .range = {0, 1e6}, .unit = "m",
                         .doc = "Balls and curves this near each other melt together."),
             PLUSH_STRING(attribute,
                          .doc = "Stores this attribute's mean within the greatest `radius` instead, fading to zero at "

@@ -19,7 +19,7 @@ nodes:
   box: {{type: box, size: [1, {HEIGHT}, 0.5]}}
   raised: {{type: transform, in: box, translate: [0, {HEIGHT / 2 + 0.02}, 0]}}
   tets: {{type: tetrahedralize, in: raised, edge: $edge}}
-  phases: {{type: phase_field, in: tets, from: {{at: [1, 0, 0]}}}}
+  phases: {{type: phase_field, in: tets, hints: {{at: [1, 0, 0]}}}}
   solve: {{type: procdef_solve, in: phases, along: {{keys: {{0: 0.9, 0.5: 1.1, 1: 0.9}}}}, keep_volume: true}}
   save: {{type: write, in: tets, file: tets.usda}}
 """
@@ -38,17 +38,17 @@ def tuples(text: str, name: str) -> list[list[float]]:
     return json.loads(found[1].replace("(", "[").replace(")", "]"))
 
 
-def measure(edge: float, self_collide: bool = True) -> Cost:
+def measure(edge: float, self_contact: bool = True) -> Cost:
     """A frame includes the solver's set-up, and the engine's work of caching it."""
     with scratch() as folder:
         Path(folder, "graph.yaml").write_text(GRAPH)
         flags = "--set", f"edge={edge}", "--threads", 2
         nodes = plush_run(folder, "graph.yaml", "save", "phases", "--frames", "1-1", *flags)[1]
         text = Path(folder, "out/tets.usda").read_text()
-        colliding = f"solve.self_collide={str(self_collide).lower()}"
+        colliding = f"solve.self_contact={str(self_contact).lower()}"
         timing = plush_run(folder, "graph.yaml", "solve", *flags, "--set", colliding)[0]
     cost = Cost(tuples(text, "points"), tuples(text, "tetVertexIndices"), timing.wall / FRAMES, timing.cpu / FRAMES)
-    if self_collide:
+    if self_contact:
         figure(f"`tetrahedralize`, {len(cost.points):,} points", nodes["tets"]["seconds"], "s")
         figure(f"A frame of {len(cost.points):,} regions", 1e3 * cost.wall, "ms")
         figure(f"A frame of {len(cost.points):,} regions, in CPU time", 1e3 * cost.cpu, "ms")
@@ -69,7 +69,7 @@ def main() -> None:
         blender = blender_peer(str(script), "lattice.json", BLENDER_FRAMES, cwd=folder)
     figure(f"Blender: a frame on {len(edges):,} springs, in CPU time", 1e3 * blender["cpu"], "ms")
     figure("Blender: the share of its height that the block keeps", blender["height"] / HEIGHT)
-    ours, theirs = 1e3 * measure(0.031, self_collide=False).wall, 1e3 * blender["wall"]
+    ours, theirs = 1e3 * measure(0.031, self_contact=False).wall, 1e3 * blender["wall"]
     speedup(f"A frame of {few:,} regions, with no self-collision", ours, "ms", "Blender", theirs, least=10)
 
 

@@ -20,7 +20,7 @@ nodes:
   groom: {{type: groom, in: rest, count: $hairs, taper: 0, cache: true}}
   cull: {{type: guide_cull, in: groom, keep: 0.1}}
   guides: {{type: bind, in: cull, skin: skin, rest: rest, cache: true}}
-  hair: {{type: interpolate, in: groom, guides: guides, skin: skin, rest: rest, rest_guides: cull}}
+  hair: {{type: interpolate, in: groom, guides: guides, skin: skin, rest: rest, guides_rest: cull}}
 """
 
 

@@ -5,7 +5,7 @@
 #define BALL "  ball: {type: sphere, radius: 0.2, rows: 17, columns: 32, name: /char/skin}\n"
 #define DRESSED                                                                                                        \
     "frames: 1-3\nnodes:\n" BALL "  skin: {type: transform, in: ball, translate: [$(0.01 * (frame - 1)), 0, 0]}\n"     \
-    "  skirt: {type: tube, radius: 0.22, height: 0.2, rows: 5, columns: 24, caps: false, name: /char/skirt/sim}\n"     \
+    "  skirt: {type: tube, radius: 0.22, height: 0.2, rows: 5, columns: 24, cap: false, name: /char/skirt/sim}\n"      \
     "  thick: {type: transform, in: skirt, scale: [1.01, 1, 1.01]}\n"                                                  \
     "  coat: {type: groom, in: ball, count: 300}\n"
 
@@ -83,7 +83,7 @@ static void jiggle_rings_as_a_damped_spring(void **state)
     (void)state;
     const char *graph =
         "frames: 1-12\nnodes:\n" BALL "  run: {type: transform, in: ball, translate: [$(0.1 * time), 0, 0]}\n"
-        "  flesh: {type: jiggle, in: run, frequency: 3, damping: 0.2, limit: 100}\n";
+        "  flesh: {type: jiggle, in: run, frequency: 3, damping_ratio: 0.2, max_offset: 100}\n";
     double natural = 6 * PI, rate = natural * sqrt(1 - 0.04);
     for (int frame = 3; frame <= 12; frame += 3) {
         double time = (frame - 1) / 24.0, lag = 0.1 / rate * exp(-0.2 * natural * time) * sin(rate * time);

@@ -217,7 +217,7 @@ static void lifting_can_be_limited_and_keep_layers_apart(void **state)
                        "  wide: {type: grid, size: [6, 6], rows: 2, columns: 2, name: /wide}\n"
                        "  over: {type: transform, in: wide, rotate: [0, 0, 0.5], translate: [0, 0.32, 0]}\n"
                        "  both: {type: merge, in: [sheet, over]}\n"
-                       "  x: {type: push_out, in: both, skin: skin, distance: 0.01, %s}";
+                       "  x: {type: push_out, in: both, skin: skin, gap: 0.01, %s}";
     assert_near(place(plush_format(test_arena(), form, "limit: 0"), 1, MIDDLE).y, 0.32, 1e-5);
     assert_near(place(plush_format(test_arena(), form, "limit: 0.5"), 1, MIDDLE).y, 0.305, 1e-5);
     assert_near(place(plush_format(test_arena(), form, "keep_apart: true"), 1, MIDDLE).y, 0.3, 1e-5);

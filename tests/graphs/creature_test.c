@@ -174,7 +174,7 @@ static void phase_goes_through_the_body_and_not_across_a_gap(void **state)
         at("fine: {type: tetrahedralize, in: box, edge: 0.04}\n"
            "  bent: {type: wrangle, in: fine, code: 'P = vec(sin(6 * P.x), cos(6 * P.x), 0) * (1 + P.y / 2) + vec(0, "
            "0, P.z)'}\n"
-           "  x: {type: phase_field, in: bent, speed: 2, from: {at: [-0.14, -0.99, 0], radius: 0.01}}",
+           "  x: {type: phase_field, in: bent, wave_speed: 2, hints: {at: [-0.14, -0.99, 0], radius: 0.01}}",
            1);
     float latest = 0;
     for (size_t i = 0; i < ring->point_count; i++)
@@ -202,7 +202,7 @@ static void opposite_amplitudes_bend_a_bar(void **state)
     const PlushPart *rest = at("x: {type: tetrahedralize, in: box, edge: 0.05}", 1);
     const PlushPart *bent = at("fine: {type: tetrahedralize, in: box, edge: 0.05}\n"
                                "  sides: {type: wrangle, in: fine, code: 'amplitude = P.y / 0.1'}\n"
-                               "  x: {" FREE ", in: sides, along: 1.2, damping: 12, self_collide: false}",
+                               "  x: {" FREE ", in: sides, along: 1.2, damping: 12, self_contact: false}",
                                40);
     float sag = section(bent, rest, 0).y - (section(bent, rest, -0.4F).y + section(bent, rest, 0.4F).y) / 2;
     assert_near(sag, (1 - cos(0.8)) / 2, 0.03);
@@ -226,7 +226,7 @@ static void a_phase_gradient_and_a_touch_travel_at_their_speeds(void **state)
 {
     (void)state;
     const char *phased =
-        "late: {type: phase_field, in: bar, speed: 0.8, from: {at: [-0.5, 0, 0], radius: 0.01}}\n"
+        "late: {type: phase_field, in: bar, wave_speed: 0.8, hints: {at: [-0.5, 0, 0], radius: 0.01}}\n"
         "  x: {" FREE ", in: late, period: 4, ease: 0, along: {keys: {0: 1, 0.06: 1.3, 0.12: 1}, interp: smooth}}";
     assert_near(0.4 / (time_of_swell(phased, 0.2F, 36) - time_of_swell(phased, -0.2F, 36)), 0.8, 0.04);
     const char *touched =
@@ -267,7 +267,7 @@ static void a_crushed_or_inverted_body_recovers(void **state)
 static void friction_stops_a_slide_where_coulomb_says(void **state)
 {
     (void)state;
-    const char *const floors[] = {"ground_height: -0.1", "ground: false, collider: floor, thickness: 0.03"};
+    const char *const floors[] = {"ground_height: -0.1", "ground: false, collider: floor, clearance: 0.03"};
     for (size_t i = 0; i < 2; i++) {
         const char *nodes = plush_format(test_arena(),
                                          "sheet: {type: grid, size: [9, 9], rows: 3, columns: 3}\n"
@@ -311,7 +311,7 @@ static void a_body_does_not_pass_through_itself(void **state)
             plush_format(test_arena(),
                          "long: {type: box, size: [2, 0.2, 0.4]}\n  rod: {type: tetrahedralize, in: long, edge: 0.1}\n"
                          "  sides: {type: wrangle, in: rod, code: 'amplitude = P.y / 0.1'}\n"
-                         "  x: {" FREE ", in: sides, along: 1.55, ease: 2, damping: 8, friction: 5, self_collide: %s}",
+                         "  x: {" FREE ", in: sides, along: 1.55, ease: 2, damping: 8, friction: 5, self_contact: %s}",
                          on ? "true" : "false");
         const PlushPart *part = at(nodes, 72);
         TetMesh mesh = tets_of_part(part);
@@ -373,7 +373,7 @@ static void mistakes_are_named(void **state)
         {"x: {type: tetrahedralize, in: ball, edge: 0.0001}", "too short"},
         {"dot: {type: transform, in: ball, scale: 0}\n  x: {type: tetrahedralize, in: dot}", "no area"},
         {"x: {type: layer_field, in: bar, hints: {group: inside}}", "inside"},
-        {"g: {type: wrangle, in: bar, code: 'none = false'}\n  x: {type: phase_field, in: g, from: {group: none}}",
+        {"g: {type: wrangle, in: bar, code: 'none = false'}\n  x: {type: phase_field, in: g, hints: {group: none}}",
          "takes no point"},
         {"x: {type: frame_field, in: bar, hints: {at: [0, 0, 0]}}", "needs a stroke"},
         {"x: {type: procdef_solve, in: bar, along: {keys: {1: 1, 24: 2}}}", "one cycle"},

@@ -6,7 +6,7 @@ static const char SHOT[] =
     "frames: 1-20\n"
     "nodes:\n"
     "  bone: {type: tube, radius: 0.1, height: 1, rows: 12, columns: 16}\n"
-    "  tube: {type: tube, radius: 0.12, height: 0.8, rows: 25, columns: 24, caps: false}\n"
+    "  tube: {type: tube, radius: 0.12, height: 0.8, rows: 25, columns: 24, cap: false}\n"
     "  arm: {type: transform, in: bone, rotate: '$({0, 0, 9 * frame})', translate: '$({3 * frame + 20, 0, 0})'}\n"
     "  good: {type: transform, in: tube, rotate: '$({0, 0, 9 * frame})', translate: '$({3 * frame + 20, 0, 0})'}\n"
     "  fall: {type: transform, in: tube, translate: '$({frame, -frame * frame / 10, 0})'}\n"
@@ -71,7 +71,7 @@ static void a_mask_picked_at_one_frame_and_keys_confine_a_fix(void **state)
     (void)state;
     const char *nodes =
         "elbow: {type: group, in: snag, shape: sphere, center: [50, 0, 0], radius: 0.2, falloff: 0.1, frames: [10]}\n"
-        "  x: {type: freeze, in: elbow, body: arm, frame: 10, group: group, mix: {keys: {12: 1, 16: 0}, interp: "
+        "  x: {type: freeze, in: elbow, body: arm, frame: 10, group: group, weight: {keys: {12: 1, 16: 0}, interp: "
         "linear}}";
     assert_near(gap(nodes, "good", 12), 0.05, 2e-4);
     assert_near(gap(nodes, "good", 14), 0.025, 2e-4);
@@ -82,11 +82,11 @@ static void blend_goes_by_mask_and_cooks_only_what_it_uses(void **state)
 {
     (void)state;
     const char *nodes = "half: {type: attribute_create, in: snag, name: half, value: 0.5}\n"
-                        "  x: {type: blend, in: half, other: good, group: half, mix: 0.4}";
+                        "  x: {type: blend, in: half, other: good, group: half, weight: 0.4}";
     assert_near(gap(nodes, "good", 10), 0.04, 1e-5);
-    assert_near(
-        gap("bad: {type: check, in: good, that: false}\n  x: {type: blend, in: good, other: bad, mix: 0}", "good", 3),
-        0, 0);
+    assert_near(gap("bad: {type: check, in: good, that: false}\n  x: {type: blend, in: good, other: bad, weight: 0}",
+                    "good", 3),
+                0, 0);
 }
 
 static void a_soft_edit_sticks_to_its_patch(void **state)

@@ -43,7 +43,7 @@ static void a_groom_follows_its_maps(void **state)
                   "    code: thick, long, way, Cd = max(P.x, 0), 2 + P.z, vec(0, 1, 1), vec(1, P.x, 0)\n"
                   "  hair: {type: groom, in: maps, count: 4000, density: {attribute: thick},\n"
                   "         length: {attribute: long, scale: 0.01}, length_variation: 0, frizz: 0,\n"
-                  "         comb_map: way, lean: 30, bend: 0}\n",
+                  "         comb_map: way, lean: 30, droop: 0}\n",
                   "hair", 1)
             ->parts;
     Strands strands = strands_of_part(hairs);
@@ -124,7 +124,7 @@ static void a_distance_field_holds_the_fur_down(void **state)
     const PlushPart *guides =
         test_cook("nodes:\n"
                   "  sheet: {type: grid, size: [0.1, 0.1]}\n"
-                  "  hair: {type: groom, in: sheet, count: 50, comb: [1, 0, 0], bend: 0, length_variation: 0}\n"
+                  "  hair: {type: groom, in: sheet, count: 50, comb: [1, 0, 0], droop: 0, length_variation: 0}\n"
                   "  block: {type: box, size: [0.2, 0.04, 0.2]}\n"
                   "  lid: {type: transform, in: block, translate: [0, 0.03, 0]}\n"
                   "  field: {type: volume_from_mesh, in: lid, voxel: 0.004}\n"

@@ -74,7 +74,8 @@ static void groups_keep_what_passes_every_test(void **state)
     assert_near(members("in: sheet, near: rope, distance: 0.15"), 9, 0);
     assert_near(members("in: sheet, shape: sphere, radius: 0, falloff: 0.12"), 1 + 4 * (1 - smoothstepf(0, 12, 10)),
                 1e-4);
-    assert_near(total(part("x: {type: group, in: left, name: left, border: true, merge: subtract}"), "left"), 45, 0);
+    assert_near(total(part("x: {type: group, in: left, name: left, border: true, operation: subtract}"), "left"), 45,
+                0);
     assert_contains(refusal("x: {type: group, in: sheet, numbers: 1-x}"), "not '1-x'");
     assert_contains(refusal("x: {type: group, in: left, group: lefr}"), "left");
     assert_contains(refusal("x: {type: group, in: sheet, name: a b}"), "cannot name an attribute");
@@ -144,7 +145,7 @@ static void noise_stays_in_its_group_and_range(void **state)
 {
     (void)state;
     const PlushPart *bumpy =
-        part("x: {type: attribute_noise, in: left, group: left, noise: along_normal, amplitude: 0.05}");
+        part("x: {type: attribute_noise, in: left, group: left, kind: along_normal, amplitude: 0.05}");
     const PlushPart *flat = part("x: {type: merge, in: [sheet]}");
     float highest = 0;
     for (size_t i = 0; i < flat->point_count; i++) {
@@ -153,7 +154,7 @@ static void noise_stays_in_its_group_and_range(void **state)
         highest = maxf(highest, bumpy->points[i].y);
     }
     assert_true(highest > 0.01F);
-    assert_near(total(part("x: {type: attribute_noise, in: ball, name: wet, center: 3, size: 0.05}"), "wet") / 1106, 3,
+    assert_near(total(part("x: {type: attribute_noise, in: ball, name: wet, mean: 3, size: 0.05}"), "wet") / 1106, 3,
                 0.01);
 }
 
@@ -320,7 +321,7 @@ static const char *const EVERY_NODE[] = {
     "attribute_rename, name: g, to: h",
     "attribute_promote, attributes: '**', to: part",
     "attribute_transfer, from: odd, attributes: '**', samples: 3",
-    "attribute_noise, noise: curl",
+    "attribute_noise, kind: curl",
     "copy_to_points, points: odd",
     "smooth, borders: slide, keep_volume: true",
     "subdivide, levels: 2",

@@ -456,7 +456,7 @@ static void retargeting_allows_for_names_rest_pose_and_size(void **state)
     for (int32_t joint = 1; joint < 4; joint++)
         assert_near(apart(place(&x, joint, 0.5), vec3d_scale(place(&whole, ARM + joint - 1, 0.5), 2)), 0, 3e-6);
     x = clip_x("up: {type: transform, in: take, translate: [0, 3, 0]}\n"
-               "  x: {type: retarget, in: up, skeleton: rig, ground: true}");
+               "  x: {type: retarget, in: up, skeleton: rig, plant_feet: true}");
     assert_near(place(&x, HIPS, 5 / 24.0).y, 1, 1e-6);
     assert_contains(error_x("s: {type: skeleton, joints: [{name: a}]}\n  x: {type: retarget, in: take, skeleton: s}"),
                     "`map`");

@@ -30,7 +30,7 @@ static void solids_are_closed_and_face_outwards(void **state)
     assert_solid(part_of("{type: box, size: [1, 2, 3]}"), 22, 6, 1e-6);
     assert_solid(part_of("{type: sphere, radius: 2, rows: 80, columns: 160, st: true}"), 16 * PI, 32 * PI / 3, 1e-3);
     assert_solid(part_of("{type: sphere, rows: 3, columns: 4}"), 4 * sqrt(3), 4.0 / 3, 1e-6);
-    assert_solid(part_of("{type: tube, radius: 6, taper: 0.5, height: 4, columns: 200, caps: true}"), 90 * PI, 84 * PI,
+    assert_solid(part_of("{type: tube, radius: 6, taper: 0.5, height: 4, columns: 200, cap: true}"), 90 * PI, 84 * PI,
                  1e-3);
 }
 

@@ -18,7 +18,8 @@ static const char SHOT[] =
     "  fur: {type: wrangle, in: groom, code: '%s; P.y = P.y - frame * frame / 200'}\n"
     "  q: {type: quality, skin: skin, solved: cloth, render: cloth, fur: fur, sim: cloth, groom: fur, block: $block}\n"
     "  save: {type: render, in: q.render, file: coat.png, frames: [4], width: 16, height: 16}\n"
-    "  report: {type: quality_report, findings: q.findings, in: [skin, cloth], file: q.html, size: 32, thumbnails: "
+    "  report: {type: quality_report, findings: q.findings, in: [skin, cloth], file: q.html, thumbnail_size: 32, "
+    "thumbnails: "
     "2}\n";
 
 // The arguments are Lua that spoils each of the three.

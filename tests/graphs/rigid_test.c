@@ -11,7 +11,7 @@ static const double GRAVITY = 9.81, FPS = 24;
 #define PAIR                                                                                                           \
     "  bricks: {type: brick_wall, rows: 1, columns: 2, size: 0.2, gap: [0, 0]}\n"                                      \
     "  pair: {type: transform, in: bricks, translate: [0, 1, 0]}\n"                                                    \
-    "  glue: {type: connect_pieces, in: pair, outer_strength: 100, variation: 0}\n"
+    "  glue: {type: connect_pieces, in: pair, outer_strength: 100, strength_variation: 0}\n"
 
 static const PlushPart *cook_part(const char *node, double frame, const char *format, ...) PLUSH_PRINTF(3, 4);
 
@@ -39,17 +39,17 @@ static void a_body_falls_slides_and_bounces_as_it_should(void **state)
 {
     (void)state;
 #define THROWN CUBE "  up: {type: transform, in: cube, translate: [0, %g, 0]}\n  it: {type: rigid_solve, in: up, %s}\n"
-    const PlushPart *falling = cook_part("it", 13, THROWN, 5.0, "drag: 0");
+    const PlushPart *falling = cook_part("it", 13, THROWN, 5.0, "drag_rate: 0");
     assert_near(velocity_of(falling, 0).y, -GRAVITY / 2, 1e-4);
     assert_near(test_point(falling, 0).y, 5 - GRAVITY / 8, 0.02);
     assert_near(*(const float *)items(falling, "mass"), 1900 * 0.008, 1e-3);
-    assert_near(velocity_of(cook_part("it", 49, THROWN, 50.0, "drag: 10"), 0).y, -GRAVITY / 10, 0.04);
+    assert_near(velocity_of(cook_part("it", 49, THROWN, 50.0, "drag_rate: 10"), 0).y, -GRAVITY / 10, 0.04);
     assert_near(velocity_of(cook_part("it", 49, THROWN, 50.0, "max_speed: 3"), 0).y, -3, 1e-5);
 
-    const PlushPart *slid = cook_part("it", 30, THROWN, 0.1, "drag: 0, friction: 0.4, velocity: [2, 0, 0]");
+    const PlushPart *slid = cook_part("it", 30, THROWN, 0.1, "drag_rate: 0, friction: 0.4, velocity: [2, 0, 0]");
     assert_near(test_point(slid, 0).x, 2 * 2 / (2 * 0.4 * GRAVITY), 0.02);
     assert_near(test_point(slid, 0).y, 0.1, 0.001);
-    const char *weightless = "drag: 0, gravity: 0, bounce: 0.5, velocity: [0, -4, 0]";
+    const char *weightless = "drag_rate: 0, gravity: 0, bounce: 0.5, velocity: [0, -4, 0]";
     assert_near(velocity_of(cook_part("it", 12, THROWN, 1.0, weightless), 0).y, 2, 0.05);
 }
 
@@ -72,7 +72,7 @@ static void a_collision_keeps_momentum_and_nothing_tunnels(void **state)
         "it", 6,
         CUBE "  plate: {type: box, size: [0.01, 0.5, 0.5], name: /plate}\n"
              "  far: {type: transform, in: cube, translate: [-2, 0, 0]}\n  both: {type: merge, in: [far, plate]}\n"
-             "  it: {type: rigid_solve, in: both, gravity: 0, drag: 0, ground: false,\n"
+             "  it: {type: rigid_solve, in: both, gravity: 0, drag_rate: 0, ground: false,\n"
              "       per_part: {shot: {parts: /cube, velocity: [30, 0, 0]}}}\n");
     const float *masses = items(points, "mass");
     assert_near((masses[0] * velocity_of(points, 0).x + masses[1] * velocity_of(points, 1).x) / masses[0], 30, 0.01);
@@ -102,7 +102,8 @@ static void colliders_carry_wake_and_let_slide(void **state)
     CUBE "  up: {type: transform, in: cube, translate: [0, 0.1, 0]}\n  floor: {type: grid, size: [4, 4], rows: 20, "   \
          "columns: 20}\n"                                                                                              \
          "  lift: {type: transform, in: floor, translate: {keys: {20: [0, 0, 0], 44: [0, 1, 0]}, interp: linear}}\n"   \
-         "  it: {type: rigid_solve, in: up, collider: lift, ground: false, drag: 0, friction: 0.3, velocity: [%g, 0, " \
+         "  it: {type: rigid_solve, in: up, collider: lift, ground: false, drag_rate: 0, friction: 0.3, velocity: "    \
+         "[%g, 0, "                                                                                                    \
          "0]}\n"
     assert_near(test_point(cook_part("it", 40, FLOOR, 0.0), 0).y, 0.1 + 20 / FPS, 0.005);
     assert_near(test_point(cook_part("it", 19, FLOOR, 2.0), 0).x, 2 * 2 / (2 * 0.3 * GRAVITY), 0.04);
@@ -113,7 +114,8 @@ static void glue_holds_until_an_impact_or_a_force_breaks_it(void **state)
     (void)state;
 #define HUNG                                                                                                           \
     PAIR "  push: {type: wrangle, code: 'add_point({0.1, 1.1, 0}, {force = vec(%g, 0, 0)})'}\n"                        \
-         "  it: {type: rigid_solve, in: pair, constraints: glue, forces: push, force_radius: 0.1, drag: 0, gravity: "  \
+         "  it: {type: rigid_solve, in: pair, constraints: glue, forces: push, force_radius: 0.1, drag_rate: 0, "      \
+         "gravity: "                                                                                                   \
          "0,\n"                                                                                                        \
          "       %s}\n"
     const PlushPart *glued = cook_part("it", 2, HUNG, 99.0, ""), *parted = cook_part("it", 2, HUNG, 101.0, "");
@@ -202,7 +204,7 @@ static void clusters_stay_within_a_brick(void **state)
                                       "fracture_points, in: wall, count: 60}\n"
                                       "  pieces: {type: voronoi_fracture, in: wall, points: seeds}\n"
                                       "  glue: {type: connect_pieces, in: pieces, strength: 10, outer_strength: 1, "
-                                      "cluster_size: 0.1, variation: 0.1}\n");
+                                      "cluster_size: 0.1, strength_variation: 0.1}\n");
     const int32_t *clusters = items(glue, "cluster");
     const float *strengths = items(glue, "strength"), *areas = items(glue, "area");
     const uint8_t *inner = items(glue, "inner");
@@ -225,7 +227,7 @@ static void seeds_gather_along_a_trail(void **state)
     const PlushPart *seeds =
         cook_part("seeds", 1,
                   "  cube: {type: box}\n  dot: {type: wrangle, code: 'add_point({frame - 2, 0.2, 0})'}\n"
-                  "  path: {type: trail, in: dot, from: 1, to: 3, steps: 50}\n"
+                  "  path: {type: trail, in: dot, from: 1, to: 3, substeps: 50}\n"
                   "  seeds: {type: fracture_points, in: cube, impact: path, radius: 0.1, far_density: 0, count: 50, "
                   "clusters: 2}\n");
     assert_int_equal(seeds->point_count, 50 + 2 * 6);
@@ -239,10 +241,10 @@ static void debris_is_let_go_where_faces_part_and_comes_to_rest(void **state)
 {
     (void)state;
 #define PARTING                                                                                                        \
-    PAIR "  solve: {type: rigid_solve, in: pair, gravity: 0, drag: 0, per_part: {b: {parts: '**/*_1', velocity: "      \
+    PAIR "  solve: {type: rigid_solve, in: pair, gravity: 0, drag_rate: 0, per_part: {b: {parts: '**/*_1', velocity: " \
          "[0.24, 0, 0]}}}\n"                                                                                           \
-         "  source: {type: debris_source, in: pair, points: solve, spacing: 0.02, distance: 0.025, lifetime: 0.1}\n"   \
-         "  dust: {type: particle_solve, in: source, width: [0.01, 0.01]}\n"
+         "  source: {type: debris_source, in: pair, points: solve, spacing: 0.02, separation: 0.025, lifetime: 0.1}\n" \
+         "  dust: {type: particle_solve, in: source, width_range: [0.01, 0.01]}\n"
     assert_int_equal(cook_part("source", 3, PARTING)->point_count, 0);
     const PlushPart *source = cook_part("source", 5, PARTING);
     assert_near((double)source->point_count, 2 * 0.2 * 0.2 / (0.02 * 0.02), 4);

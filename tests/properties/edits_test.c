@@ -29,7 +29,7 @@ static const char *const FORMS[] = {
     "timeshift, in: A, offset: -N",
     "dejitter, in: A, radius: N",
     "solver, in: A, output: s, nodes: {s: {type: transform, in: input.previous, translate: [$(N * dt), 0, 0]}}",
-    "solver, in: A, output: s, nodes: {s: {type: blend, in: input.previous, other: input.in, mix: 0.N}}",
+    "solver, in: A, output: s, nodes: {s: {type: blend, in: input.previous, other: input.in, weight: 0.N}}",
     "solver, output: s, nodes: {s: {type: merge, in: [input.previous, B]}}, in: A",
     "foreach, in: A, output: s, nodes: {s: {type: transform, in: input.in, scale: $(iteration + N)}}",
     "wobble, in: A, amount: N",

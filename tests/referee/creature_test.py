@@ -109,7 +109,7 @@ class Creatures(unittest.TestCase):
 
     def test_worms_in_a_heap_stay_out_of_each_other(self):
         self.assertLess(self.deepest_overlap(), 0.1)
-        self.assertGreater(self.deepest_overlap("--set", "solve.collide=false", "--frames", "1-9"), 0.7)
+        self.assertGreater(self.deepest_overlap("--set", "solve.body_contact=false", "--frames", "1-9"), 0.7)
 
     def stretches(self, file):
         (self.folder / "graph.yaml").write_text(GRAPH)

@@ -69,7 +69,7 @@ def nodes_for(job):
         "read": {"type": "read", **source},
         "clip": {"type": "read_clip", **source},
         "pose": {"type": "motionclip_evaluate", "in": "clip"},
-        "morphs": {"type": "read_morphs", "file": job["file"], "weights": True, "allow_empty": True},
+        "morphs": {"type": "read_morphs", "file": job["file"], "skin_weights": True, "allow_empty": True},
         "morphed": {"type": "morph", "in": "morphs", "pose": "pose"},
         "skinned": {"type": "skin", "in": "morphed", "pose": "pose"},
     }

@@ -128,7 +128,7 @@ class Motion(UsdCase):
         nodes = {
             "clip": {"type": "read_clip", "file": str(path)},
             "pose": {"type": "motionclip_evaluate", "in": "clip"},
-            "bound": source | {"weights": True},
+            "bound": source | {"skin_weights": True},
             "skin": {"type": "skin", "in": "bound", "pose": "pose"},
             "read": source | {"time": f"$(frame + {first - 1})"},
         }

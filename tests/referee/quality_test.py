@@ -21,7 +21,7 @@ nodes:
   solved: {type: rename, in: skinned, to: solved}
   result: {type: merge, in: [render, solved]}
   save: {type: write, in: result, file: result.usda, over: $shot}
-  found: {type: measure_garments, in: solved, render: render, skin: skin, stretch: %f}
+  found: {type: measure_garments, in: solved, render: render, skin: skin, max_stretch: %f}
   report: {type: quality_report, findings: found, file: quality.html}
 """
 

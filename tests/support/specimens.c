@@ -25,7 +25,7 @@ static const char THINGS[] = "  ball@: {type: sphere, radius: 0.10@, rows: 6, co
                              "  burst@: {type: force_points, in: sites@}\n"
                              "  bodies@: {type: rigid_solve, in: shards@, forces: burst@, ground: false}\n"
                              "  image@: {type: read_image, file: picture@.png}\n"
-                             "  findings@: {type: measure_garments, in: ball@, rest: ball, stretch: 1}\n";
+                             "  findings@: {type: measure_garments, in: ball@, rest: ball, max_stretch: 1}\n";
 
 static const struct {
     PlushKind kind;

@@ -250,7 +250,7 @@ RodContacts *contacts_create(PlushArena *arena, const Substep *substep)
         .surfaces = {[SKIN] = {{around->pose.mesh, around->skin}, substep->frame->before->mesh.points, coat->side},
                      [CLOTH] = {around->cloth, substep->frame->cloth_before, 0}},
         .feelers = PLUSH_NEW_RAW(arena, Feeler, strands_point_count(&coat->rest))};
-    if (substep->options->hair_contact)
+    if (substep->options->self_contact)
         index_segments(arena, contacts, strands_point_count(&coat->rest));
     coat_each(coat, ready_hair, contacts);
     return contacts;

@@ -19,7 +19,7 @@ typedef struct {
     float drag;      // A share of the drag on a lone cylinder.
     float thickness; // Metres that a hair keeps from skin and cloth, and half of what it keeps from others.
     float friction;
-    bool hair_contact;
+    bool self_contact;
 } RodOptions;
 
 typedef struct {

@@ -41,7 +41,7 @@ static float facing_of(PlushArena *arena, const TriMesh *mesh)
 void shape_contacts_begin(PlushArena *arena, Solver *solver)
 {
     const ShapeFrame *frame = solver->frame;
-    if (frame->self_collide || (frame->bodies_collide && solver->model->bodies.count > 1))
+    if (frame->self_contact || (frame->bodies_collide && solver->model->bodies.count > 1))
         solver->surface_tree = bvh_posed(arena, solver->model->surface_tree, solver->state.points);
     solver->clearances = PLUSH_NEW(arena, float, solver->model->mesh.point_count);
     solver->obstacles = PLUSH_NEW(arena, Obstacle, frame->collider_count);
@@ -78,7 +78,7 @@ static bool may_touch(const void *context, int32_t triangle)
     if (is_foreign(context, triangle))
         return solver->frame->bodies_collide;
     float kin = KIN * model->edges[point];
-    return solver->frame->self_collide && vec3_dot(solver->areas[point], solver->areas[corner]) < 0 &&
+    return solver->frame->self_contact && vec3_dot(solver->areas[point], solver->areas[corner]) < 0 &&
            vec3_length2(wide_vector(model->rest[point] - model->rest[corner])) > kin * kin &&
            !search->is_crushed[point] && !search->is_crushed[corner];
 }

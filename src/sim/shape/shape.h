@@ -73,7 +73,7 @@ typedef struct {
     const Vec3 *pins_before, *pins; // Where pinned points belong at the frame's start and end.
     const Vec3 *pushes;             // NULL, or the velocity that each point gains over the frame.
     Vec3 gravity, current;
-    bool has_ground, bodies_collide, self_collide;
+    bool has_ground, bodies_collide, self_contact;
     float ground;    // Its height.
     float thickness; // The gap in contacts, as a share of an edge.
     const Wave *waves;

@@ -23,7 +23,7 @@ static Rig rig_create(const TriMesh *skin, Strands hairs, const TriMesh *cloth)
     size_t n = strands_point_count(&hairs);
     Rig rig = {.rods = rods_create(arena, coat),
                .options = {6, 4e-5F, 4e9F, 1300, .twist = 0.75F, .damping = 0.2F, .gravity = {0, -G, 0}, .drag = 0.3F,
-                           .thickness = 0.002F, .friction = 0.2F, .hair_contact = true},
+                           .thickness = 0.002F, .friction = 0.2F, .self_contact = true},
                .state = {PLUSH_NEW(arena, Vec3, n), PLUSH_NEW(arena, Vec3, n), PLUSH_NEW(arena, Quat, n),
                          PLUSH_NEW(arena, Vec3, n)},
                .around = test_surroundings(coat, skin->points, cloth),
@@ -200,7 +200,7 @@ static void a_gale_keeps_fur_under_the_cloth(void **state)
 }
 
 // A limp arm is let down across a stiff one. Returns how far above it the first ends.
-static float drop_across(bool hair_contact)
+static float drop_across(bool self_contact)
 {
     enum { N = 9 };
     Vec3 *points = PLUSH_NEW(test_arena(), Vec3, 2 * N);
@@ -213,7 +213,7 @@ static float drop_across(bool hair_contact)
     Rig rig =
         rig_create(&skin, (Strands){2, PLUSH_COPY(test_arena(), int32_t, ((int32_t[]){0, N, 2 * N}), 3), points}, NULL);
     rig.options.sag = rig.options.damping = 1;
-    rig.options.hair_contact = hair_contact;
+    rig.options.self_contact = self_contact;
     run(&rig, 48);
     Vec3 nearest = {1, 1, 1};
     for (const Vec3 *a = rig.state.points; a < rig.state.points + N - 1; a++) {
