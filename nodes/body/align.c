@@ -1,6 +1,6 @@
 // Puts what was modelled on a body where that body now stands.
-#include "geo/affine.h"
-#include "geo/repose.h"
+#include "geo/deform/affine.h"
+#include "geo/deform/repose.h"
 #include "nodes/body/body.h"
 
 static const float UNMOVED = 1e-4F; // Of the body's size.

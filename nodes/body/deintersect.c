@@ -1,5 +1,5 @@
 // Makes room for cloth wherever a body runs into itself, a prop or another character.
-#include "geo/deintersect.h"
+#include "geo/contact/deintersect.h"
 #include "base/list.h"
 #include "nodes/body/body.h"
 

@@ -1,5 +1,5 @@
 // Leads into a shot that begins in mid-motion.
-#include "geo/repose.h"
+#include "geo/deform/repose.h"
 #include "nodes/body/body.h"
 
 static const float SETTLE_SHARE = 0.12F; // Of the pre-roll, at either end: the pose holds while the cloth settles.

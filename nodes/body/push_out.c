@@ -1,5 +1,5 @@
 // Lifts cloth off the skin that shows through it.
-#include "geo/push_out.h"
+#include "geo/contact/push_out.h"
 #include "nodes/body/body.h"
 
 static const float DISTANCE_SHARE = 0.001F; // Of the skin's size.

@@ -1,6 +1,6 @@
 // Takes from a body what a cloth solve has no use for.
-#include "geo/trim.h"
-#include "geo/bvh.h"
+#include "geo/remesh/trim.h"
+#include "geo/bvh/bvh.h"
 #include "nodes/body/body.h"
 #include "value/select.h"
 

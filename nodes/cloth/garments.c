@@ -1,6 +1,6 @@
 #include "nodes/cloth/garments.h"
 
-#include "geo/wrap.h"
+#include "geo/deform/wrap.h"
 #include "sim/cloth/panels.h"
 
 #include <string.h>

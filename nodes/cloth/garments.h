@@ -1,7 +1,7 @@
 // What cloth_solve keeps in parts: the garments at rest, and the state from frame to frame.
 #pragma once
 
-#include "geo/anchor.h"
+#include "geo/deform/anchor.h"
 #include "plush/node.h"
 #include "sim/cloth/cloth.h"
 

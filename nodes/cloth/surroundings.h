@@ -1,7 +1,7 @@
 // What moves around the cloth in one step of cloth_solve: the targets of its pins, and its colliders.
 #pragma once
 
-#include "geo/anchor.h"
+#include "geo/deform/anchor.h"
 #include "plush/node.h"
 #include "sim/cloth/cloth.h"
 #include "sim/cloth/jump.h"

@@ -1,5 +1,5 @@
 // Carries the thick mesh that is rendered on the thin one that was simulated.
-#include "geo/wrap.h"
+#include "geo/deform/wrap.h"
 #include "nodes/body/body.h"
 
 static const float ASTRAY = 0.1F; // Of the simulated meshes' size.

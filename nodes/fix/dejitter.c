@@ -1,5 +1,5 @@
 // Filters motion over time.
-#include "geo/temporal.h"
+#include "geo/deform/temporal.h"
 #include "nodes/geometry/edit.h"
 
 struct PlushParams {

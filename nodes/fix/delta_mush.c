@@ -1,6 +1,6 @@
 // Smooths a deformation, and keeps the modelled detail.
-#include "geo/capture.h"
-#include "geo/smooth.h"
+#include "geo/deform/capture.h"
+#include "geo/deform/smooth.h"
 #include "nodes/geometry/edit.h"
 
 enum { POINTS_PER_CHUNK = 1024 };

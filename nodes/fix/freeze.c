@@ -1,5 +1,5 @@
 // Holds a region in the shape that it has at one frame, riding on the body.
-#include "geo/capture.h"
+#include "geo/deform/capture.h"
 #include "nodes/geometry/edit.h"
 
 struct PlushParams {

@@ -1,5 +1,5 @@
 // Pulls a patch about, with a soft edge, and keeps the pull on it as it moves.
-#include "geo/capture.h"
+#include "geo/deform/capture.h"
 #include "geo/normals.h"
 #include "nodes/geometry/edit.h"
 

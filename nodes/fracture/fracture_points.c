@@ -1,6 +1,6 @@
 // Points for voronoi_fracture: uneven, in clumps, and thickest where something will hit.
 #include "base/random.h"
-#include "geo/nearest.h"
+#include "geo/bvh/nearest.h"
 #include "geo/noise.h"
 #include "plush/node.h"
 

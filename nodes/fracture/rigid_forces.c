@@ -1,7 +1,7 @@
 #include "nodes/fracture/rigid_forces.h"
 
 #include "geo/attribute.h"
-#include "geo/nearest.h"
+#include "geo/bvh/nearest.h"
 
 bool forces_feel(PlushCook *cook, const PlushPart *pieces, ForceOptions options, Vec3 *means, Vec3 *peaks)
 {

@@ -1,5 +1,5 @@
 // Carries pieces along with the points that stand for them.
-#include "geo/affine.h"
+#include "geo/deform/affine.h"
 #include "nodes/fracture/rigid_state.h"
 #include "value/placed.h"
 

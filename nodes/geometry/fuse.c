@@ -1,5 +1,5 @@
 // Welds points.
-#include "geo/fuse.h"
+#include "geo/remesh/fuse.h"
 #include "nodes/geometry/edit.h"
 
 struct PlushParams {

@@ -1,5 +1,5 @@
 // Carries geometry along with other geometry.
-#include "geo/capture.h"
+#include "geo/deform/capture.h"
 #include "nodes/geometry/edit.h"
 
 struct PlushParams {

@@ -1,6 +1,6 @@
 // Even triangles, for a solver to fold in any direction.
-#include "geo/remesh.h"
-#include "geo/wrap.h"
+#include "geo/remesh/remesh.h"
+#include "geo/deform/wrap.h"
 #include "nodes/body/body.h"
 #include "value/select.h"
 

@@ -1,5 +1,5 @@
 // Smooths shapes and attributes.
-#include "geo/smooth.h"
+#include "geo/deform/smooth.h"
 #include "base/text.h"
 #include "nodes/geometry/edit.h"
 

@@ -1,5 +1,5 @@
 // Makes meshes and curves finer and rounder.
-#include "geo/subdivide.h"
+#include "geo/remesh/subdivide.h"
 #include "geo/normals.h"
 #include "nodes/geometry/edit.h"
 

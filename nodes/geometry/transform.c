@@ -1,7 +1,7 @@
 // Moves, turns and scales geometry.
 
 #include "anim/locomotion.h"
-#include "geo/affine.h"
+#include "geo/deform/affine.h"
 #include "plush/node.h"
 
 #include <string.h>

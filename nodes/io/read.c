@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "geo/repose.h"
+#include "geo/deform/repose.h"
 #include "nodes/io/io.h"
 
 struct PlushParams {

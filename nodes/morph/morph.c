@@ -2,7 +2,7 @@
 #include "nodes/morph/morph.h"
 
 #include "base/text.h"
-#include "geo/morphing.h"
+#include "geo/deform/morphing.h"
 
 static const void *prepare(PlushCook *cook, const PlushParams *params)
 {

@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "geo/attribute.h"
-#include "geo/morphing.h"
+#include "geo/deform/morphing.h"
 #include "nodes/morph/morph.h"
 
 enum { MOST_NAMES_LISTED = 12 };

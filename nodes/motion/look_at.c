@@ -1,6 +1,6 @@
 // Turns the neck, the head and the eyes towards something.
 #include "anim/aim.h"
-#include "geo/repose.h"
+#include "geo/deform/repose.h"
 #include "nodes/motion/motion.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // Deforms geometry by a pose.
-#include "geo/skinning.h"
+#include "geo/deform/skinning.h"
 #include "nodes/motion/motion.h"
 
 enum { AS_BOUND, LINEAR, DUAL_QUATERNION };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "geo/faults.h"
+#include "geo/contact/faults.h"
 #include "plush/node.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 // Detailed geometry carried by tets.
-#include "geo/embed.h"
+#include "geo/deform/embed.h"
 #include "base/text.h"
 #include "geo/normals.h"
 #include "nodes/body/body.h"

@@ -1,5 +1,5 @@
 // Surfaces filled with tets.
-#include "geo/tetrahedralize.h"
+#include "geo/remesh/tetrahedralize.h"
 #include "geo/transfer.h"
 #include "nodes/geometry/edit.h"
 

@@ -1,7 +1,7 @@
 // What the nodes that make and read volumes share.
 #pragma once
 
-#include "geo/field.h"
+#include "geo/field/field.h"
 #include "plush/node.h"
 
 // clang-format off

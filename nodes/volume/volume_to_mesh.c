@@ -1,5 +1,5 @@
 // The surface of a volume.
-#include "geo/contour.h"
+#include "geo/field/contour.h"
 #include "plush/node.h"
 
 struct PlushParams {

@@ -1,7 +1,7 @@
 // Random places on a surface, in proportion to area.
 #pragma once
 
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 
 typedef struct {
     TriMesh mesh;

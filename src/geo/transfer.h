@@ -1,7 +1,7 @@
 // Reading one geometry's attributes at places near it.
 #pragma once
 
-#include "geo/nearest.h"
+#include "geo/bvh/nearest.h"
 
 enum { TRANSFER_MOST_SAMPLES = 64 };
 

@@ -1,6 +1,6 @@
 // Times the distance field of the OBJ triangles on standard input, as the OpenVDB peer does.
 // Usage: field THREADS
-#include "geo/field.h"
+#include "geo/field/field.h"
 #include "base/list.h"
 #include "base/pool.h"
 

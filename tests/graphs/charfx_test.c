@@ -1,5 +1,5 @@
 // The body nodes and the charfx template, on a ball in a skirt.
-#include "geo/repose.h"
+#include "geo/deform/repose.h"
 #include "tests/support/support.h"
 
 #define BALL "  ball: {type: sphere, radius: 0.2, rows: 17, columns: 32, name: /char/skin}\n"

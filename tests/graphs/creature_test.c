@@ -1,7 +1,7 @@
 // Tets, fields and the shape solver, against closed forms on a bar 1 m long and 0.2 m thick.
 #include "base/simd.h"
-#include "geo/bvh.h"
-#include "geo/tetrahedralize.h"
+#include "geo/bvh/bvh.h"
+#include "geo/remesh/tetrahedralize.h"
 #include "tests/support/shapes.h"
 #include "tests/support/support.h"
 

@@ -3,7 +3,7 @@
 #include "tests/support/support.h"
 
 #include "geo/adjacency.h"
-#include "geo/affine.h"
+#include "geo/deform/affine.h"
 #include "tests/support/shapes.h"
 
 static const PlushPart *part_of(const char *node)

@@ -1,7 +1,7 @@
 // Whatever is cut, and wherever the points lie, the pieces are closed, do not overlap, and add up to the whole.
 #include "base/list.h"
 #include "geo/adjacency.h"
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 #include "tests/support/shapes.h"
 #include "tests/support/support.h"
 

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "formats/asset/asset.h"
 #include "formats/space.h"
-#include "geo/affine.h"
-#include "geo/morphing.h"
-#include "geo/skinning.h"
+#include "geo/deform/affine.h"
+#include "geo/deform/morphing.h"
+#include "geo/deform/skinning.h"
 #include "value/buffer.h"
 
 #include <ctype.h>

@@ -5,7 +5,7 @@
 #include "formats/space.h"
 #include "formats/usd/names.h"
 #include "geo/adjacency.h"
-#include "geo/affine.h"
+#include "geo/deform/affine.h"
 #include "geo/normals.h"
 #include "geo/tets.h"
 #include "value/part.h"

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "formats/space.h"
 #include "formats/usd/shape.h"
-#include "geo/affine.h"
+#include "geo/deform/affine.h"
 #include "value/select.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // UsdSkel's blend shapes as morph targets.
 #include "base/text.h"
 #include "formats/usd/shape.h"
-#include "geo/morphing.h"
+#include "geo/deform/morphing.h"
 #include "value/pose.h"
 
 // One for each point; NULL if the blend shape has no such attribute.

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "formats/space.h"
-#include "geo/affine.h"
+#include "geo/deform/affine.h"
 #include "value/buffer.h"
 
 PlushKind usd_shape_kind(const char *type)

@@ -2,7 +2,7 @@
 // site nearest to itself, until each is nearest to the cell's own.
 #include "geo/cut/cell.h"
 
-#include "geo/nearest.h"
+#include "geo/bvh/nearest.h"
 
 enum { BOX_CORNERS = 8, BOX_PLANES = 6, NEIGHBOURS = 36, MOST_NEIGHBOURS = 4 * NEIGHBOURS, SHELLS = 32 };
 

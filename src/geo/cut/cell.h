@@ -1,7 +1,7 @@
 // One cell of a Voronoi diagram, within a box.
 #pragma once
 
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 #include "geo/cut/polyhedron.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "geo/attribute.h"
 #include "geo/closest.h"
-#include "geo/solid.h"
+#include "geo/remesh/solid.h"
 #include "value/part.h"
 #include "value/select.h"
 

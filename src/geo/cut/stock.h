@@ -1,7 +1,7 @@
 // A mesh made ready for cutting, and the way back from what is cut out of it to a mesh with its attributes.
 #pragma once
 
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 #include "geo/cut/shells.h"
 
 #define INSIDE_GROUP "inside"

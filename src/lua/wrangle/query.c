@@ -1,7 +1,7 @@
 #include "lua/wrangle/query.h"
 
 #include "base/text.h"
-#include "geo/nearest.h"
+#include "geo/bvh/nearest.h"
 #include "value/volume.h"
 
 #include <float.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "geo/adjacency.h"
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 #include "lua/wrangle/strip.h"
 
 #include <pthread.h>

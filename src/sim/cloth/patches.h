@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geo/adjacency.h"
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 
 // The points, edges or triangles, sorted by the one patch that owns each.
 typedef struct {

@@ -1,7 +1,7 @@
 #include "sim/hair/avoid.h"
 
 #include "base/list.h"
-#include "geo/field.h"
+#include "geo/field/field.h"
 
 enum { GRAIN = 512, MAX_FIELD_HAIRS = 4000 };
 

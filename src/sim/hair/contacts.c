@@ -1,6 +1,6 @@
 // The rod solver's contacts. Each is a spring on one bead, which the implicit solve takes in whole.
+#include "geo/bvh/nearest.h"
 #include "geo/closest.h"
-#include "geo/nearest.h"
 #include "sim/hair/beads.h"
 
 enum { SKIN, CLOTH, SURFACES };

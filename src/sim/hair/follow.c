@@ -1,7 +1,7 @@
 #include "sim/hair/follow.h"
 
 #include "base/list.h"
-#include "geo/nearest.h"
+#include "geo/bvh/nearest.h"
 #include "sim/hair/kernels.h"
 
 enum {

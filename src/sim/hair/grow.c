@@ -1,7 +1,7 @@
 #include "sim/hair/grow.h"
 
 #include "base/random.h"
-#include "geo/nearest.h"
+#include "geo/bvh/nearest.h"
 #include "sim/hair/strands.h"
 
 enum { GRAIN = 1024 };

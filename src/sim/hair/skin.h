@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geo/adjacency.h"
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 
 typedef struct {
     TriMesh rest;

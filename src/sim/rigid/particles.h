@@ -1,7 +1,7 @@
 // Specks that fall, and bounce off the ground and off surfaces.
 #pragma once
 
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 
 typedef struct {
     Vec3 *places, *velocities;

@@ -1,7 +1,7 @@
 // Where pieces lie face to face.
 #pragma once
 
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 
 typedef struct {
     int32_t piece, other; // Parts of the mesh.

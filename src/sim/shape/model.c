@@ -1,5 +1,5 @@
 // Masses, regions and bodies from a rest shape.
-#include "geo/capture.h"
+#include "geo/deform/capture.h"
 #include "sim/shape/solver.h"
 
 static const float LIGHTEST = 0.05F; // Against the mean: a lighter point would be flung by its contacts.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/simd.h"
-#include "geo/bvh.h"
+#include "geo/bvh/bvh.h"
 #include "sim/shape/shape.h"
 
 // A vector and one more number, for arithmetic on all four at once.

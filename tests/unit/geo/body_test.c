@@ -1,10 +1,10 @@
 // The algorithms that prepare a body: de-intersection, trimming, pushing out and in-between poses.
 #include "base/pool.h"
-#include "geo/cuts.h"
-#include "geo/deintersect.h"
-#include "geo/push_out.h"
-#include "geo/repose.h"
-#include "geo/trim.h"
+#include "geo/contact/cuts.h"
+#include "geo/contact/deintersect.h"
+#include "geo/contact/push_out.h"
+#include "geo/deform/repose.h"
+#include "geo/remesh/trim.h"
 #include "tests/support/shapes.h"
 #include "tests/support/support.h"
 

@@ -1,7 +1,7 @@
 // Every query against brute force, at every vector level.
 #include "base/simd.h"
+#include "geo/bvh/nearest.h"
 #include "geo/closest.h"
-#include "geo/nearest.h"
 #include "tests/support/shapes.h"
 #include "tests/support/support.h"
 

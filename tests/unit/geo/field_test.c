@@ -2,9 +2,9 @@
 #include "base/random.h"
 #include "base/simd.h"
 #include "geo/adjacency.h"
-#include "geo/bvh.h"
-#include "geo/contour.h"
-#include "geo/field.h"
+#include "geo/bvh/bvh.h"
+#include "geo/field/contour.h"
+#include "geo/field/field.h"
 #include "tests/support/shapes.h"
 #include "tests/support/support.h"
 

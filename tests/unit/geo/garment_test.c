@@ -1,8 +1,8 @@
 // The algorithms on either side of a cloth solve: remeshing, and wrapping.
 #include "base/random.h"
 #include "geo/adjacency.h"
-#include "geo/remesh.h"
-#include "geo/wrap.h"
+#include "geo/deform/wrap.h"
+#include "geo/remesh/remesh.h"
 #include "tests/support/shapes.h"
 #include "tests/support/support.h"
 

@@ -1,7 +1,7 @@
 // Triangulation, adjacency, nearest places, anchors, sampling and noise.
 #include "geo/adjacency.h"
-#include "geo/anchor.h"
 #include "geo/closest.h"
+#include "geo/deform/anchor.h"
 #include "geo/noise.h"
 #include "geo/sample.h"
 #include "tests/support/shapes.h"
