@@ -158,8 +158,8 @@ PLUSH_NODE(hair_solve) = {
         },
     .presets =
         {
-            {"whisker", "{radius: 0.00015, damping: 0.1, drag: 1, self_contact: false}"},
-            {"down", "{radius: 0.000015, damping: 0.5}"},
+            {"whisker", "{radius: 0.00015, damping_ratio: 0.1, drag: 1, self_contact: false}"},
+            {"down", "{radius: 0.000015, damping_ratio: 0.5}"},
             {"breeze", "{wind: [2, 0, 0], gust: 0.5, gust_size: 1}"},
             {"windy", "{wind: [6, 0, 0], gust: 0.6, gust_size: 1.5}"},
             {"gale", "{wind: [15, 0, 0], gust: 0.7, gust_size: 2}"},
