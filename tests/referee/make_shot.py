@@ -7,13 +7,18 @@ The shot has its character at /char, the bind pose on its first frame, and 24 fr
 """
 
 import argparse
+import json
 import math
+import os
+import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any
 
 from pxr import Gf, Usd, UsdGeom, Vt
 
 PRE_ROLL = 24
+PLUSH = Path(os.environ.get("PLUSH", Path(__file__).parents[2] / "build/plush")).resolve()
 
 
 def animated(stage: Usd.Stage) -> list[Usd.Attribute]:
@@ -26,20 +31,49 @@ def blend(first: Any, second: Any, share: float) -> Any:
     return type(first)([a + (b - a) * share for a, b in zip(first, second)])
 
 
-def reverse(stage: Usd.Stage) -> None:
-    """Plays a skeleton's motion backwards from where it began, after a new pre-roll."""
-    bind, last = int(stage.GetStartTimeCode()), int(stage.GetEndTimeCode())
+def lead_into(attribute: Usd.Attribute, bind: int, poses: list[Any]) -> None:
+    """Replaces a skeleton's motion with a pre-roll from its bind pose and then these poses, begun on the same spot."""
+    rest = attribute.Get(bind)
+    if attribute.GetName() == "translations":
+        away = poses[0][0] - rest[0]
+        poses = [Vt.Vec3fArray([pose[0] - Gf.Vec3f(away[0], 0, away[2]), *pose[1:]]) for pose in poses]
+    lead_in = [blend(rest, poses[0], (1 - math.cos(math.pi * step / PRE_ROLL)) / 2) for step in range(PRE_ROLL)]
+    for frame, pose in enumerate(lead_in + poses, bind):
+        attribute.Set(pose, frame)
+
+
+def skeleton_motion(stage: Usd.Stage) -> list[Usd.Attribute]:
     attributes = animated(stage)
     if any(each.GetName() == "points" for each in attributes):
-        raise ValueError("only a shot that animates a skeleton can be reversed: baked points cannot be led in")
-    for attribute in attributes:
-        rest, poses = attribute.Get(bind), [attribute.Get(frame) for frame in range(last, bind + PRE_ROLL - 1, -1)]
-        if attribute.GetName() == "translations":
-            away = poses[0][0] - rest[0]
-            poses = [Vt.Vec3fArray([pose[0] - Gf.Vec3f(away[0], 0, away[2]), *pose[1:]]) for pose in poses]
-        lead_in = [blend(rest, poses[0], (1 - math.cos(math.pi * step / PRE_ROLL)) / 2) for step in range(PRE_ROLL)]
-        for frame, pose in enumerate(lead_in + poses, bind):
-            attribute.Set(pose, frame)
+        raise ValueError("this needs a shot that animates a skeleton: baked points cannot be led in")
+    return attributes
+
+
+def reverse(stage: Usd.Stage) -> None:
+    bind, last = int(stage.GetStartTimeCode()), int(stage.GetEndTimeCode())
+    for attribute in skeleton_motion(stage):
+        lead_into(attribute, bind, [attribute.Get(frame) for frame in range(last, bind + PRE_ROLL - 1, -1)])
+
+
+def perform(stage: Usd.Stage, shot: Path, capture: Path, skip: float) -> None:
+    """Has plush put a captured clip on the shot's skeleton, less its first `skip` seconds."""
+    bind, last = int(stage.GetStartTimeCode()), int(stage.GetEndTimeCode())
+    nodes = {
+        "rig": {"type": "read_clip", "file": str(shot.resolve())},
+        "capture": {"type": "read_clip", "file": str(capture.resolve())},
+        "motion": {"type": "retarget", "in": "capture", "skeleton": "rig", "ground": True},
+        "save": {"type": "write_clip", "in": "motion", "file": "motion.usdc"},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "graph.yaml").write_text(json.dumps({"plush": 1, "nodes": nodes}))
+        subprocess.run([PLUSH, "run", "graph.yaml", "--quiet", "--cache", "cache"], cwd=folder, check=True)
+        clip = Usd.Stage.Open(f"{folder}/out/motion.usdc")
+        motion = next(prim for prim in clip.Traverse() if prim.GetTypeName() == "SkelAnimation")
+        seconds = [skip + step / stage.GetTimeCodesPerSecond() for step in range(last - bind - PRE_ROLL + 1)]
+        times = [clip.GetStartTimeCode() + each * clip.GetTimeCodesPerSecond() for each in seconds]
+        for attribute in skeleton_motion(stage):
+            if attribute.GetPrim().GetTypeName() == "SkelAnimation":
+                lead_into(attribute, bind, [motion.GetAttribute(attribute.GetName()).Get(time) for time in times])
 
 
 def speed_up(stage: Usd.Stage, speed: float) -> None:
@@ -78,6 +112,8 @@ def make_shot(
     shot: Path,
     variant: Path,
     *,
+    capture: Path | None = None,
+    skip: float = 0,
     mirror: bool = False,
     backwards: bool = False,
     speed: float = 1,
@@ -89,6 +125,8 @@ def make_shot(
     stage.GetRootLayer().subLayerPaths = [str(shot.resolve())]
     for key in ("startTimeCode", "endTimeCode", "timeCodesPerSecond", "upAxis", "metersPerUnit", "defaultPrim"):
         stage.SetMetadata(key, source.GetMetadata(key))
+    if capture:
+        perform(stage, shot, capture, skip)
     if backwards:
         reverse(stage)
     if speed != 1:
@@ -105,6 +143,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shot", type=Path)
     parser.add_argument("variant", type=Path)
+    parser.add_argument("--capture", type=Path, metavar="CLIP", help="a motion to perform in place of the shot's")
+    parser.add_argument("--skip", type=float, default=0, metavar="SECONDS", help="of that clip")
     parser.add_argument("--mirror", action="store_true", help="left for right")
     parser.add_argument("--backwards", action="store_true")
     parser.add_argument("--speed", type=float, default=1)
