@@ -1,5 +1,5 @@
 # Everything is built under $(BUILD). Sources are found by folder, so a new file needs no line here.
-#   make demo | test | referee | browser | lint | sanitize | fuzz | bench | figures | docs | format | clean
+#   make demo | test | referee | browser | examples | lint | sanitize | fuzz | bench | figures | docs | format | clean
 
 BUILD ?= build
 CFLAGS ?= -O2 -g1
@@ -44,7 +44,7 @@ BENCHES := $(patsubst %.c,$(BUILD)/%,$(call find,tests/bench,*.c))
 BULLET := src/sim/rigid/bullet
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o $(BUILD)/bullet_module.o
 
-.PHONY: all demo test tests referee browser lint sanitize fuzz fuzzers bench figures docs format clean FORCE
+.PHONY: all demo test tests referee browser examples lint sanitize fuzz fuzzers bench figures docs format clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -112,6 +112,9 @@ referee: $(BUILD)/plush
 
 browser: $(BUILD)/plush
 	@PLUSH=$(abspath $(BUILD)/plush) python3 -B -m unittest discover -v -s tests/browser -p '*_test.py' -k '*$(ONLY)*'
+
+examples: $(BUILD)/plush
+	@PLUSH=$(abspath $(BUILD)/plush) python3 -B -m unittest discover -v -s tests/docs -p '*_test.py' -k '*$(ONLY)*'
 
 # LeakSanitizer can misjudge the thread storage of a library loaded late, such as Embree, and crash scanning it.
 sanitize:
