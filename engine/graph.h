@@ -40,7 +40,7 @@ typedef struct {
 // A node's parameters at one moment.
 typedef struct {
     const PlushParams *params;
-    PlushDigest digest; // Of the type's name and every value, `per_part` and bodies included. Not of names or places.
+    PlushDigest digest; // Of the type, its plug-in and every value, `per_part` and bodies too. Not of names or places.
     const PartRule *rules; // The `per_part` entries, weakest first.
     size_t rule_count;
 } Resolved;
@@ -78,6 +78,11 @@ struct PlushBody {
 
 typedef struct Loaded Loaded;
 
+typedef struct {
+    const char *name; // Of its file.
+    PlushDigest digest;
+} GraphPlugin;
+
 struct PlushGraph {
     const char *path; // Absolute.
     const PlushCatalog *catalog;
@@ -86,7 +91,8 @@ struct PlushGraph {
     double preroll;
     const GraphNode *nodes; // Each comes after those that it depends on.
     size_t node_count;
-    Loaded *loaded; // The rest, which only language/ sees.
+    LIST(GraphPlugin) plugins; // Those that its nodes come from, in bodies too.
+    Loaded *loaded;            // The rest, which only language/ sees.
 };
 
 typedef struct {

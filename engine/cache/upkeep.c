@@ -1,5 +1,6 @@
 // Measuring, checking and trimming a cache folder. Only files named as the cache names them are ever removed.
 #include "base/digest.h"
+#include "base/entry.h"
 #include "base/files.h"
 #include "base/map.h"
 #include "base/path.h"
@@ -115,6 +116,7 @@ static void remove_item(Survey *survey, const Item *item)
 
 PlushCacheSummary plush_cache_info(PlushArena *arena, const char *folder)
 {
+    GUARDED(NULL, (PlushCacheSummary){0});
     Survey survey = take_survey(plush_arena_create(arena), folder);
     PlushArena *scratch = plush_arena_create(survey.arena);
     for (size_t i = 0; i < survey.logs.count; i++) {
@@ -193,6 +195,7 @@ static void verify_buffer(Survey *survey, PlushArena *scratch, const Item *item)
 
 PlushCacheSummary plush_cache_verify(PlushArena *arena, const char *folder)
 {
+    GUARDED(NULL, (PlushCacheSummary){0});
     Survey survey = take_survey(arena, folder);
     PlushArena *scratch = plush_arena_create(arena);
     for (size_t i = 0; i < survey.logs.count; i++, plush_arena_clear(scratch))
@@ -260,6 +263,7 @@ static void sweep(Survey *survey, const Items *items, double oldest, uint64_t *r
 
 PlushCacheSummary plush_cache_trim(PlushArena *arena, const char *folder, uint64_t most_bytes)
 {
+    GUARDED(NULL, (PlushCacheSummary){0});
     Survey survey = take_survey(arena, folder);
     PlushArena *scratch = plush_arena_create(arena);
     uint64_t room = most_bytes;

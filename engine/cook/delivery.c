@@ -1,5 +1,6 @@
 #include "engine/cook/delivery.h"
 
+#include "base/entry.h"
 #include "engine/cook/messages.h"
 #include "engine/cook/task.h"
 
@@ -62,7 +63,9 @@ bool delivery_attempt(Run *run, size_t index)
     return true;
 }
 
-void plush_value_hold(PlushArena *arena, const PlushValue *value)
+bool plush_value_hold(PlushArena *arena, const PlushValue *value)
 {
+    GUARDED(NULL, false);
     sealed_hold(arena, (const Sealed *)((const char *)value - offsetof(Sealed, value)));
+    return true;
 }

@@ -1,4 +1,5 @@
 // The public face of the evaluator.
+#include "base/entry.h"
 #include "base/memory.h"
 #include "engine/cook/delivery.h"
 #include "engine/cook/history.h"
@@ -17,17 +18,18 @@ static bool set_up(void *context, PlushError *error)
     if (!options.memory)
         options.memory = memory_installed() / DEFAULT_MEMORY_SHARE;
     PlushEngine *engine = PLUSH_NEW(arena, PlushEngine, 1);
-    *engine = (PlushEngine){arena, options};
+    *engine = (PlushEngine){arena, NULL, options};
     engine->cache = cache_create(arena, plush_cache_folder(options.cache), plush_catalog()->build);
     engine->store = store_create(arena, options.memory);
     engine->pool = pool_create(arena, options.threads);
+    engine->call = plush_arena_create(arena);
     *made = engine;
     return true;
 }
 
 PlushEngine *plush_engine_create(const PlushEngineOptions *options, PlushError *error)
 {
-    PlushEngine draft = {NULL, options ? *options : (PlushEngineOptions){0}}, *engine = &draft;
+    PlushEngine draft = {.options = options ? *options : (PlushEngineOptions){0}}, *engine = &draft;
     if (plush_guard(set_up, &engine, error))
         return engine;
     plush_arena_destroy(draft.arena);
@@ -44,25 +46,69 @@ void plush_engine_interrupt(PlushEngine *engine) { pool_interrupt(engine->pool);
 void plush_engine_resume(PlushEngine *engine) { pool_resume(engine->pool); }
 bool plush_engine_interrupted(const PlushEngine *engine) { return pool_interrupted(engine->pool); }
 
-const PlushReport *plush_run(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs, size_t count)
+PlushReport engine_give_up(PlushEngine *engine)
 {
-    PlushArena *scratch = plush_arena_create(engine->arena);
-    Session *session = session_create(scratch, engine, runs, count);
+    plush_arena_clear(engine->call);
+    return (PlushReport){PLUSH_FAILED, .messages = OUT_OF_MEMORY};
+}
+
+void engine_tell(const PlushEngine *engine, const char *messages)
+{
+    if (engine->options.on_message && *messages)
+        engine->options.on_message(engine->options.context, messages);
+}
+
+static PlushStatus fail_runs(PlushEngine *engine, const PlushRunOptions *runs, size_t count, PlushReport *reports)
+{
+    for (size_t i = 0; i < count; i++) {
+        reports[i] = engine_give_up(engine);
+        if (!runs[i].silent)
+            engine_tell(engine, reports[i].messages);
+    }
+    return PLUSH_FAILED;
+}
+
+PlushStatus plush_run_all(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs, size_t count,
+                          PlushReport *reports)
+{
+    if (!count)
+        return PLUSH_OK;
+    GUARDED_ALWAYS(NULL, fail_runs(engine, runs, count, reports));
+    Session *session = session_create(engine->call, engine, runs, count);
     session_cook(session);
-    PlushReport *reports = PLUSH_NEW_RAW(arena, PlushReport, count);
+    PlushStatus worst = PLUSH_OK;
     for (size_t i = 0; i < count; i++) {
         if (runs[i].remember && !runs[i].dry && session->runs[i].frame_count && !session->aborted)
             history_save(&session->runs[i]);
         reports[i] = run_report(arena, &session->runs[i]);
+        worst = reports[i].status > worst ? reports[i].status : worst;
     }
-    plush_arena_destroy(scratch);
-    return reports;
+    plush_arena_clear(engine->call);
+    return worst;
+}
+
+PlushReport plush_run(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *options)
+{
+    PlushReport report;
+    plush_run_all(arena, engine, options, 1, &report);
+    return report;
+}
+
+static const PlushValue *fail_evaluation(PlushEngine *engine, PlushReport *report)
+{
+    PlushReport failure = engine_give_up(engine);
+    if (report)
+        *report = failure;
+    else
+        engine_tell(engine, failure.messages);
+    return NULL;
 }
 
 const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const PlushGraph *graph, const char *node,
                                  double frame, PlushReport *report)
 {
-    PlushArena *scratch = plush_arena_create(engine->arena);
+    GUARDED_ALWAYS(NULL, fail_evaluation(engine, report));
+    PlushArena *scratch = engine->call;
     PlushRunOptions options = {graph, &node, 1, true, frame, frame, .silent = true};
     Session *session = session_create(scratch, engine, &options, 1);
     Run *run = session->runs;
@@ -78,10 +124,10 @@ const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const P
         value = pin_value(task_for(&run->nodes[wire.node], frame, frame)->pins[wire.output]);
         sealed_hold(arena, value);
     }
-    if (run->messages.size && engine->options.on_message && (value || !report))
-        engine->options.on_message(engine->options.context, text_string(&run->messages));
+    if (value || !report)
+        engine_tell(engine, text_string(&run->messages));
     if (report)
         *report = run_report(arena, run);
-    plush_arena_destroy(scratch);
+    plush_arena_clear(scratch);
     return value ? &value->value : NULL;
 }

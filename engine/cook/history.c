@@ -24,6 +24,12 @@ Facts graph_facts(PlushArena *arena, const PlushGraph *graph)
     LIST_PUSH(arena, &facts, (Fact){"fps", plush_format(arena, "%.10g", graph->range.fps)});
     LIST_PUSH(arena, &facts, (Fact){"preroll", plush_format(arena, "%.10g", graph->preroll)});
     LIST_PUSH(arena, &facts, (Fact){"the build of plush", plush_format(arena, "%.12s", graph->catalog->build)});
+    for (size_t i = 0; i < graph->plugins.count; i++) {
+        const GraphPlugin *plugin = &graph->plugins.items[i];
+        LIST_PUSH(arena, &facts,
+                  (Fact){plush_format(arena, "the plug-in %s", plugin->name),
+                         plush_format(arena, "%.12s", digest_name(plugin->digest).text)});
+    }
     return facts;
 }
 
@@ -101,6 +107,8 @@ static PlushDigest fingerprint(const Run *run)
     Hasher hasher;
     hasher_start(&hasher);
     hasher_add_string(&hasher, graph->catalog->build);
+    for (size_t i = 0; i < graph->plugins.count; i++)
+        HASHER_ADD(&hasher, graph->plugins.items[i].digest);
     HASHER_ADD(&hasher, graph->range);
     HASHER_ADD(&hasher, frames);
     for (size_t i = 0; i < graph->node_count; i++) {

@@ -5,9 +5,8 @@ enum { MOST_WARNINGS_A_NODE = 8 };
 // Passes on what has been added to the run's messages from `start`.
 static void tell(Run *run, size_t start)
 {
-    const PlushEngineOptions *options = &run->session->engine->options;
-    if (options->on_message && !run->options.silent)
-        options->on_message(options->context, text_string(&run->messages) + start);
+    if (!run->options.silent)
+        engine_tell(run->session->engine, text_string(&run->messages) + start);
 }
 
 static void tell_plainly(Run *run, const char *severity, const char *cause)

@@ -225,7 +225,7 @@ const void *plush_prepared_base(PlushCook *cook, const char *key, PlushPrepareFu
 {
     if (!cook->preparing || cook->preparing->base)
         guard_raise("only `prepare` may ask for a base, and only once");
-    const char *name = plush_format(cook->scratch, "%s %s", cook->node->type_name, key);
+    const char *name = plush_format(cook->scratch, "%p %s", (const void *)cook->node->type, key);
     Prepared *base = obtain(cook, cook->preparing->maker, digest_bytes(name, strlen(name)), function);
     if (!base)
         return NULL;

@@ -1,5 +1,7 @@
 #include "engine/cook/report.h"
 
+#include "base/entry.h"
+
 static PlushNodeReport report_node(PlushArena *arena, const RunNode *node)
 {
     static const PlushNodeStatus STATUSES[] = {
@@ -118,6 +120,7 @@ static PlushData node_data(PlushArena *arena, const PlushNodeReport *node)
 
 PlushData plush_report_data(PlushArena *arena, const PlushReport *report)
 {
+    GUARDED(NULL, (PlushData){0});
     PlushData record = PLUSH_DATA_EMPTY_RECORD, nodes = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; i < report->node_count; i++)
         plush_data_push(arena, &nodes, node_data(arena, &report->nodes[i]));
@@ -132,6 +135,7 @@ PlushData plush_report_data(PlushArena *arena, const PlushReport *report)
 
 PlushData plush_report_trace(PlushArena *arena, const PlushReport *report)
 {
+    GUARDED(NULL, (PlushData){0});
     PlushData record = PLUSH_DATA_EMPTY_RECORD, events = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; report->trace && i < report->trace->events.count; i++) {
         const TraceEvent *event = &report->trace->events.items[i];

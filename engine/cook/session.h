@@ -24,6 +24,7 @@ typedef struct Delivery Delivery;
 
 struct PlushEngine {
     PlushArena *arena;
+    PlushArena *call; // For the sessions of the call under way.
     PlushEngineOptions options;
     Pool *pool;
     Cache *cache;
@@ -176,6 +177,10 @@ static inline bool run_node_is_kept(const RunNode *node)
 Session *session_create(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs, size_t count);
 // Cooks until every run has ended, then checks that no file changed meanwhile.
 void session_cook(Session *session);
+// Passes messages, if there are any, to its `on_message`.
+void engine_tell(const PlushEngine *engine, const char *messages);
+// Ends a call that has raised, and returns a report that says so.
+PlushReport engine_give_up(PlushEngine *engine);
 // The files that a node's tasks read, each once.
 FileUses run_node_files(PlushArena *arena, const RunNode *node);
 // `flags` has one for each node of the graph. Sets those of all that a flagged node depends on.

@@ -1,5 +1,6 @@
 // What has changed since a graph last ran.
 #include "base/digest.h"
+#include "base/entry.h"
 #include "base/path.h"
 #include "engine/cook/history.h"
 #include "engine/cook/report.h"
@@ -220,7 +221,8 @@ static void compare_graph(Inquiry *inquiry, const Run *run, History *history)
 
 PlushData plush_why(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *options, PlushReport *report)
 {
-    PlushArena *scratch = plush_arena_create(engine->arena);
+    GUARDED_ALWAYS(NULL, (*report = engine_give_up(engine), (PlushData){0}));
+    PlushArena *scratch = engine->call;
     PlushRunOptions dry = *options;
     dry.dry = true;
     Session *session = session_create(scratch, engine, &dry, 1);
@@ -232,6 +234,6 @@ PlushData plush_why(PlushArena *arena, PlushEngine *engine, const PlushRunOption
     }
     session_cook(session);
     *report = run_report(arena, session->runs);
-    plush_arena_destroy(scratch);
+    plush_arena_clear(scratch);
     return inquiry.changes;
 }

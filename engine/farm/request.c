@@ -4,6 +4,7 @@
 #include "base/parcel.h"
 #include "base/path.h"
 #include "engine/farm/process.h"
+#include "engine/graph.h"
 #include "plush/cache.h"
 
 #include <inttypes.h>
@@ -83,6 +84,8 @@ NameList request_command(PlushArena *arena, const PlushFarmOptions *options, con
         words_add(arena, &words, PLUSH_NAMES("--frames", plush_format(arena, "%.10g-%.10g", run->first, run->last)));
     if (run->keep)
         LIST_PUSH(arena, &words, "--keep");
+    if (run->graph->plugins.count)
+        LIST_PUSH(arena, &words, "--frozen-plugins");
     LIST_PUSH(arena, &words, "--");
     for (size_t i = 0; i < run->node_count; i++)
         LIST_PUSH(arena, &words, run->nodes[i]);

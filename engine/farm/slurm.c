@@ -1,6 +1,7 @@
 #include "engine/farm/slurm.h"
 
 #include "base/digest.h"
+#include "base/entry.h"
 #include "base/files.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -235,6 +236,7 @@ const char *queue_reason(const Queue *queue, size_t job)
 
 bool plush_farm_cancel(PlushArena *arena, const char *folder, PlushError *error)
 {
+    GUARDED(error, false);
     Queue queue = queue_of(arena, folder);
     if (!slurm_ask(arena, &queue, error))
         return false;

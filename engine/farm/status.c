@@ -1,4 +1,5 @@
 // How far a submission has come. A task's report says how it ended; Slurm is asked about the rest.
+#include "base/entry.h"
 #include "base/files.h"
 #include "base/path.h"
 #include "base/pool.h"
@@ -239,6 +240,7 @@ static PlushData job_report(PlushArena *arena, const PlushData *job)
 
 PlushData plush_farm_report(PlushArena *arena, const PlushData *status)
 {
+    GUARDED(NULL, (PlushData){0});
     const PlushData *jobs = data_list(status, "jobs");
     PlushData report = PLUSH_DATA_EMPTY_RECORD, nodes = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; i < jobs->count; i++)
@@ -257,6 +259,7 @@ double submission_pause(double waited)
 
 bool plush_farm_status(PlushArena *arena, const char *folder, bool wait, PlushData *status, PlushError *error)
 {
+    GUARDED(error, false);
     PlushArena *scratch = plush_arena_create(arena);
     for (double began = clock_seconds();; plush_arena_clear(scratch)) {
         if (!submission_status(scratch, folder, status, &(NameList){0}, error))

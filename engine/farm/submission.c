@@ -1,6 +1,7 @@
 #include "engine/farm/submission.h"
 
 #include "base/digest.h"
+#include "base/entry.h"
 #include "base/files.h"
 #include "base/path.h"
 #include "engine/cook/report.h"
@@ -56,6 +57,7 @@ static const char *claim_folder(PlushArena *arena, const char *farm, PlushError 
 
 const char *plush_farm_find(PlushArena *arena, const char *cache, const char *number, PlushError *error)
 {
+    GUARDED(error, NULL);
     const char *farm = path_join(arena, path_absolute(arena, plush_cache_folder(cache)), "farm");
     unsigned long sent = number ? 0 : latest_number(arena, farm, true);
     const char *name = number ? number : plush_format(arena, "%lu", sent ? sent : latest_number(arena, farm, false));
@@ -76,8 +78,8 @@ static PlushData tasks_data(PlushArena *arena, const FarmJob *job, size_t id, Pl
     PlushData tasks = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; i < job->chunks.count; i++) {
         Chunk chunk = job->chunks.items[i];
-        options.run = (PlushRunOptions){
-            NULL, &job->node->path, 1, true, chunk.first, chunk.last, options.run.out, .keep = job->keeps};
+        options.run = (PlushRunOptions){options.run.graph, &job->node->path,  1, true, chunk.first, chunk.last,
+                                        options.run.out,   .keep = job->keeps};
         NameList words = request_command(arena, &options, frozen, submission_task_file(arena, folder, id, i, ".json"));
         PlushData task = PLUSH_DATA_EMPTY_RECORD;
         plush_data_put(arena, &task, "first", PLUSH_DATA_OF_NUMBER(chunk.first));
@@ -198,6 +200,7 @@ PlushSubmission submission_create(PlushArena *arena, const Request *request, con
 
 PlushSubmission plush_farm_submit(PlushArena *arena, const PlushFarmOptions *options, PlushFarmStep step)
 {
+    GUARDED(NULL, ((PlushSubmission){PLUSH_FAILED, OUT_OF_MEMORY}));
     Request request = request_create(arena, options);
     Plan plan = plan_make(arena, request.options.cache, request.options.run);
     return submission_create(arena, &request, &plan, step);
@@ -207,6 +210,7 @@ static void destroy_graph(void *graph) { plush_graph_destroy(graph); }
 
 PlushSubmission plush_farm_resubmit(PlushArena *arena, const char *folder, const char *program)
 {
+    GUARDED(NULL, ((PlushSubmission){PLUSH_FAILED, OUT_OF_MEMORY}));
     Request request;
     PlushError error;
     if (!request_load(arena, folder, &request, &error))

@@ -4,6 +4,7 @@
 // on the way starts another. So does finding a file that was not being watched, since it may have been half written.
 // All that outlives the process is in the cache: the results, and which of them the command last ran for.
 #include "base/digest.h"
+#include "base/entry.h"
 #include "base/guard.h"
 #include "base/path.h"
 #include "base/pool.h"
@@ -351,11 +352,12 @@ static bool attempt_round(void *context, PlushError *error)
     return true;
 }
 
-PlushStatus plush_watch(const PlushWatchOptions *options)
+static PlushStatus watch_rounds(PlushArena *arena, const PlushWatchOptions *options)
 {
-    Watch watch = {options, plush_arena_create(NULL), options->settle ? options->settle : USUAL_SETTLE_SECONDS};
+    GUARDED_ALWAYS(NULL, PLUSH_FAILED);
+    Watch watch = {options, plush_arena_create(arena), options->settle ? options->settle : USUAL_SETTLE_SECONDS};
     watch.tick = fmin(watch.settle / LOOKS_WHILE_SETTLING, LONGEST_LOOK_SECONDS);
-    watch.lookout = (Lookout){plush_arena_create(NULL)};
+    watch.lookout = (Lookout){plush_arena_create(arena)};
     do {
         PlushError error;
         bool played = plush_guard(attempt_round, &watch, &error);
@@ -365,7 +367,13 @@ PlushStatus plush_watch(const PlushWatchOptions *options)
         if (!played && !options->once)
             await_change(&watch);
     } while (!options->once || watch.ending == ROUND_STALE);
-    plush_arena_destroy(watch.lookout.arena);
-    plush_arena_destroy(watch.arena);
     return watch.status;
+}
+
+PlushStatus plush_watch(const PlushWatchOptions *options)
+{
+    PlushArena *arena = plush_arena_create(NULL);
+    PlushStatus status = arena ? watch_rounds(arena, options) : PLUSH_FAILED;
+    plush_arena_destroy(arena);
+    return status;
 }

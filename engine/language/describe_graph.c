@@ -1,5 +1,6 @@
 #include "plush/describe.h"
 
+#include "base/entry.h"
 #include "engine/language/evaluate.h"
 
 // The nodes of the graph or of one body.
@@ -93,6 +94,7 @@ static PlushData describe_nodes(PlushArena *arena, const Level *level, size_t co
 
 PlushData plush_graph_describe(PlushArena *arena, const PlushGraph *graph)
 {
+    GUARDED(NULL, (PlushData){0});
     PlushData record = PLUSH_DATA_EMPTY_RECORD, frames = PLUSH_DATA_EMPTY_LIST;
     plush_data_push(arena, &frames, PLUSH_DATA_OF_NUMBER(graph->range.first));
     plush_data_push(arena, &frames, PLUSH_DATA_OF_NUMBER(graph->range.last));
@@ -136,6 +138,7 @@ static PlushData describe_patch(PlushArena *arena, const Patch *patch)
 
 PlushData plush_graph_overrides(PlushArena *arena, const PlushGraph *graph)
 {
+    GUARDED(NULL, (PlushData){0});
     const Loaded *loaded = graph->loaded;
     PlushData list = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; i < loaded->patches.count; i++) {

@@ -1,7 +1,9 @@
 #include "plush/describe.h"
 
+#include "base/entry.h"
 #include "base/path.h"
 #include "engine/language/evaluate.h"
+#include "engine/language/plugins.h"
 
 #include <limits.h>
 
@@ -129,7 +131,9 @@ static PlushData describe_entry(Loader *loader, const Entry *entry)
         for (size_t i = 0; i < catalog->node_count; i++)
             put_text(arena, &record, "family",
                      catalog->nodes[i].type == interface->type ? catalog->nodes[i].family : NULL);
+        put_text(arena, &record, "family", interface->plugin ? "plug-ins" : NULL);
         put_text(arena, &record, "doc", interface->type->doc);
+        put_text(arena, &record, "file", interface->plugin ? path_brief(arena, interface->plugin->path) : NULL);
         interface_describe(arena, &record, interface);
         return record;
     }
@@ -147,10 +151,11 @@ static PlushData describe_entry(Loader *loader, const Entry *entry)
 }
 
 // Expands a graph of one such node, since only an instance shows what a template leaves open.
-bool plush_type_describe(PlushArena *arena, const PlushCatalog *catalog, const char *name, PlushData *type,
+bool plush_type_describe(PlushArena *arena, const PlushGraphOptions *options, const char *name, PlushData *type,
                          PlushError *error)
 {
-    Loader loader = loader_create(arena, shelf_create(arena, NULL), catalog);
+    GUARDED(error, false);
+    Loader loader = loader_for_types(arena, options);
     const Source *source = source_of_text(arena, "plush", "");
     Place place = {source, 1, 1};
     bool is_file = *path_extension(name);
@@ -173,13 +178,15 @@ bool plush_type_describe(PlushArena *arena, const PlushCatalog *catalog, const c
     return true;
 }
 
-PlushData plush_types_describe(PlushArena *arena, const PlushCatalog *catalog)
+PlushData plush_types_describe(PlushArena *arena, const PlushGraphOptions *options)
 {
-    NameList names = type_names(arena, catalog ? catalog : plush_catalog(), path_absolute(arena, "."));
+    GUARDED(NULL, (PlushData){0});
+    Loader loader = loader_for_types(arena, options);
+    NameList names = type_names(&loader, path_absolute(arena, "."));
     PlushData list = PLUSH_DATA_EMPTY_LIST, type;
     PlushError not_a_template;
     for (size_t i = 0; i < names.count; i++)
-        if (!strchr(names.items[i], '.') && plush_type_describe(arena, catalog, names.items[i], &type, &not_a_template))
+        if (!strchr(names.items[i], '.') && plush_type_describe(arena, options, names.items[i], &type, &not_a_template))
             plush_data_push(arena, &list, type);
     return list;
 }

@@ -24,6 +24,8 @@ typedef struct {
 
 typedef LIST(const Document *) Layers; // Weakest first.
 
+typedef struct Plugin Plugin;
+
 // The documents that one load has read. A graph made by plush_graph_with shares those of the graph below it.
 typedef struct Shelf Shelf;
 struct Shelf {
@@ -33,6 +35,8 @@ struct Shelf {
     Map documents; // By real path.
     Layers layers; // Of the graph itself.
     Origin origin;
+    LIST(Plugin) plugins;
+    NameList plugin_folders;
 };
 
 enum { MAX_LAYERS = 4096 };

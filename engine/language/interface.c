@@ -2,8 +2,8 @@
 #include "engine/language/model.h"
 
 #include "base/path.h"
+#include "engine/language/plugins.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 
 enum { MAX_RENAMES = 32 };
@@ -111,7 +111,7 @@ static void add_type_presets(Loader *loader, Interface *interface)
     }
 }
 
-const Interface *interface_of_type(Loader *loader, const char *name, const PlushNodeType *type)
+Interface *interface_of_type(Loader *loader, const char *name, const PlushNodeType *type)
 {
     PlushArena *arena = loader->arena;
     Interface *interface = PLUSH_NEW(arena, Interface, 1);
@@ -223,25 +223,31 @@ static const Interface *find_template(Loader *loader, const char *name, const ch
     return &missing;
 }
 
-static int is_yaml(const struct dirent *file) { return string_ends(file->d_name, ".yaml"); }
-
-NameList type_names(PlushArena *arena, const PlushCatalog *catalog, const char *folder)
+static void add_name(PlushArena *arena, NameList *names, const char *name)
 {
+    if (name_index(*names, name) < 0)
+        LIST_PUSH(arena, names, name);
+}
+
+NameList type_names(const Loader *loader, const char *folder)
+{
+    PlushArena *arena = loader->arena;
+    const PlushCatalog *catalog = loader->graph->catalog;
     NameList names = {0}, folders = search_folders(arena, folder, search_path(arena));
     for (size_t i = 0; i < catalog->node_count; i++)
         LIST_PUSH(arena, &names, catalog->nodes[i].name);
     for (size_t i = 0; i < catalog->template_count; i++)
         LIST_PUSH(arena, &names, catalog->templates[i].name);
+    for (size_t i = 0; i < loader->shelf->plugins.count; i++) {
+        NameList types = loader->shelf->plugins.items[i].types;
+        for (size_t j = 0; j < types.count; j++)
+            add_name(arena, &names, types.items[j]);
+    }
     for (size_t i = 0; i < folders.count; i++) {
-        struct dirent **files = NULL;
-        int count = scandir(folders.items[i], &files, is_yaml, alphasort);
-        for (int j = 0; j < count; j++) {
-            const char *name = string_copy_n(arena, files[j]->d_name, strlen(files[j]->d_name) - strlen(".yaml"));
-            free(files[j]);
-            if (name_index(names, name) < 0)
-                LIST_PUSH(arena, &names, name);
-        }
-        free(files);
+        NameList files = path_list(arena, folders.items[i]);
+        for (const char **file = files.items; file && file < files.items + files.count; file++)
+            if (string_ends(*file, ".yaml"))
+                add_name(arena, &names, string_copy_n(arena, *file, strlen(*file) - strlen(".yaml")));
     }
     return names;
 }
@@ -249,9 +255,7 @@ NameList type_names(PlushArena *arena, const PlushCatalog *catalog, const char *
 static void report_unknown_type(Loader *loader, const Entry *about, const char *name, Place place)
 {
     Messages *messages = loader->messages;
-    NameList names = !messages_can_suggest(messages)
-                         ? (NameList){0}
-                         : type_names(loader->arena, loader->graph->catalog, place.source->folder);
+    NameList names = !messages_can_suggest(messages) ? (NameList){0} : type_names(loader, place.source->folder);
     if (name_index(names, name) >= 0) {
         report(messages, about, place,
                "%s.yaml is not a template: give it a 'template' header, or use {type: graph, "
@@ -259,12 +263,15 @@ static void report_unknown_type(Loader *loader, const Entry *about, const char *
                name, name);
         return;
     }
+    plugins_expect(loader->shelf, name);
     LIST_PUSH(loader->arena, &names, "slot");
     LIST_PUSH(loader->arena, &names, "graph");
     const char *hint = messages_suggest(messages, name, names, NULL);
     report(messages, about, place, "unknown type '%s'%s", name,
-           *hint ? hint
-                 : ": no node has that name (see 'plush nodes'), nor any template beside this file or on PLUSH_PATH");
+           *hint
+               ? hint
+               : ": no node has that name (see 'plush nodes'), nor any template beside this file or on PLUSH_PATH, nor "
+                 "any plug-in on PLUSH_PLUGINS");
 }
 
 static int compare_node(const void *name, const void *node)
@@ -272,27 +279,66 @@ static int compare_node(const void *name, const void *node)
     return strcmp(name, ((const PlushCatalogNode *)node)->name);
 }
 
-const Interface *interface_find(Loader *loader, const Entry *about, const char *name, Place place)
+static const PlushCatalogNode *find_built_in(const PlushCatalog *catalog, const char *name)
 {
-    const Interface *interface = map_get_name(&loader->interfaces, name);
-    if (interface && interface->type)
-        return interface;
-    const PlushCatalog *catalog = loader->graph->catalog;
-    const PlushCatalogNode *node = bsearch(name, catalog->nodes, catalog->node_count, sizeof *node, compare_node);
-    if (node) {
-        interface = interface_of_type(loader, node->name, node->type);
-        *map_slot_name(loader->arena, &loader->interfaces, node->name) = (void *)interface;
-        return interface;
-    }
-    const char *folder = place.source->folder;
+    return bsearch(name, catalog->nodes, catalog->node_count, sizeof *catalog->nodes, compare_node);
+}
+
+bool is_shipped_type(const PlushCatalog *catalog, const char *name)
+{
+    for (size_t i = 0; i < catalog->template_count; i++)
+        if (string_equal(catalog->templates[i].name, name))
+            return true;
+    return find_built_in(catalog, name) || string_equal(name, "slot") || string_equal(name, "graph");
+}
+
+static const Interface *keep_type(Loader *loader, const char *name, const PlushNodeType *type, const Plugin *plugin)
+{
+    Interface *interface = interface_of_type(loader, name, type);
+    interface->plugin = plugin;
+    return *map_slot_name(loader->arena, &loader->interfaces, name) = interface;
+}
+
+static const Interface *from_plugin(Loader *loader, const Entry *about, const char *name, Place place, Plugin *plugin)
+{
+    PlushError error;
+    const PlushNodeType *type = plugin_use(loader, plugin, name, &error);
+    if (!type)
+        report(loader->messages, about, place, "%s", error.message);
+    return type ? keep_type(loader, string_copy(loader->arena, name), type, plugin) : NULL;
+}
+
+static const Interface *template_in(Loader *loader, const char *name, const char *folder)
+{
     Text key = {loader->arena};
     text_add(&key, &folder, sizeof folder);
     text_add(&key, name, strlen(name));
-    if (!(interface = map_get(&loader->interfaces, key.bytes, key.size))) {
+    const Interface *interface = map_get(&loader->interfaces, key.bytes, key.size);
+    if (!interface) {
         interface = find_template(loader, name, folder);
         *map_slot(loader->arena, &loader->interfaces, key.bytes, key.size) = (void *)interface;
     }
-    if (interface == &missing)
+    return interface;
+}
+
+const Interface *interface_find(Loader *loader, const Entry *about, const char *name, Place place)
+{
+    const Interface *known = map_get_name(&loader->interfaces, name);
+    if (known && known->type && !known->plugin)
+        return known;
+    Plugin *plugin = plugin_declaring(loader->shelf, name);
+    if (plugin && is_shipped_type(loader->graph->catalog, name))
+        return from_plugin(loader, about, name, place, plugin); // Which refuses it.
+    const PlushCatalogNode *node = find_built_in(loader->graph->catalog, name);
+    if (node)
+        return keep_type(loader, node->name, node->type, NULL);
+    const Interface *interface = template_in(loader, name, place.source->folder);
+    if (plugin && interface == &missing)
+        return known ? known : from_plugin(loader, about, name, place, plugin);
+    if (plugin)
+        report(loader->messages, about, place, "the plug-in %s declares the type '%s', and so does %s.yaml: rename one",
+               path_brief(loader->arena, plugin->path), name, name);
+    else if (interface == &missing)
         report_unknown_type(loader, about, name, place);
-    return interface == &broken || interface == &missing ? NULL : interface;
+    return plugin || interface == &broken || interface == &missing ? NULL : interface;
 }

@@ -1,13 +1,16 @@
 // The public face of loading.
 #include "engine/language/model.h"
 
+#include "base/entry.h"
 #include "base/path.h"
+#include "engine/language/plugins.h"
 
 typedef struct {
     const PlushGraph *below;
     const char *path;
     const PlushGraphOptions *options;
     const PlushData *layer;
+    const char *text, *set;
     bool retime; // Of a frozen graph.
 } Request;
 
@@ -33,6 +36,24 @@ static bool take_origin(Loader *loader, const Request *request)
     return true;
 }
 
+// A graph's text stands for the file at its path, and takes options as that would.
+static const Source *source_of_request(Shelf *shelf, const Request *request)
+{
+    PlushArena *arena = shelf->arena;
+    const char *name = request->below ? "with" : string_copy(arena, request->path);
+    Source *source = source_of_text(arena, name, string_copy(arena, request->text));
+    if (!request->below)
+        source->folder = path_folder(arena, path_absolute(arena, name));
+    origin_set_options(&shelf->origin, request->options);
+    return source;
+}
+
+static const Document *parse_layer(Loader *loader, const Source *source)
+{
+    const Tree *root = yaml_parse(loader->shelf->arena, source, loader->messages);
+    return root ? document_from_tree(loader->shelf->arena, loader->messages, root, false) : NULL;
+}
+
 static void read_layers(Loader *loader, const Request *request)
 {
     Shelf *shelf = loader->shelf;
@@ -40,16 +61,18 @@ static void read_layers(Loader *loader, const Request *request)
     const Document *document = NULL;
     if (request->layer) {
         // As JSON, a table has lines and columns for messages to point at.
-        const Source *source = source_of_text(shelf->arena, request->below ? "with" : "graph",
-                                              plush_data_json(shelf->arena, request->layer));
-        const Tree *root = yaml_parse(shelf->arena, source, messages);
-        document = root ? document_from_tree(shelf->arena, messages, root, false) : NULL;
+        const char *json = plush_data_json(shelf->arena, request->layer);
+        document = parse_layer(loader, source_of_text(shelf->arena, request->below ? "with" : "graph", json));
+    } else if (request->text) {
+        document = parse_layer(loader, source_of_request(shelf, request));
+    } else if (request->set) {
+        origin_set_options(&shelf->origin, &(PlushGraphOptions){.sets = &request->set, .set_count = 1});
     } else if (request->below) {
         document = document_read(shelf, messages, path_absolute(shelf->arena, request->path), (Place){0});
     } else if (take_origin(loader, request)) {
         document = document_read(shelf, messages, shelf->origin.path, (Place){0});
     }
-    loader->stopped = !layers_add(shelf, messages, &shelf->layers, document);
+    loader->stopped = !request->set && !layers_add(shelf, messages, &shelf->layers, document);
     size_t errors_before = messages->errors;
     layers_add_options(shelf, messages);
     loader->stopped |= messages->errors > errors_before;
@@ -68,12 +91,19 @@ static void flatten(Loader *loader)
     overrides_check_discarded(loader);
 }
 
-Loader loader_create(PlushArena *arena, Shelf *shelf, const PlushCatalog *catalog)
+static Loader loader_create(PlushArena *arena, Shelf *shelf, const PlushCatalog *catalog)
 {
     PlushGraph *graph = PLUSH_NEW(arena, PlushGraph, 1);
     *graph = (PlushGraph){.catalog = catalog ? catalog : plush_catalog(), .range = {1, 1, DEFAULT_FPS}};
     graph->loaded = PLUSH_COPY(arena, Loaded, (&(Loaded){arena, shelf}), 1);
     return (Loader){arena, graph, shelf, PLUSH_COPY(arena, Messages, &(Messages){arena}, 1)};
+}
+
+Loader loader_for_types(PlushArena *arena, const PlushGraphOptions *options)
+{
+    Loader loader = loader_create(arena, shelf_create(arena, NULL), options ? options->catalog : NULL);
+    plugins_find(loader.shelf, options);
+    return loader;
 }
 
 static bool load(void *context, PlushError *error)
@@ -100,8 +130,10 @@ static bool load(void *context, PlushError *error)
     }
     read_layers(&loader, request);
     bool unreadable = loader.messages->errors > 0;
+    plugins_find(loader.shelf, request->options);
     if (!loader.stopped)
         flatten(&loader);
+    plugins_warn(&loader);
     size_t errors = loader.messages->errors;
     graph->status = !errors ? PLUSH_OK : errors == loader.data_errors ? PLUSH_FAILED : PLUSH_WRONG;
     graph->node_count = errors ? 0 : graph->node_count;
@@ -129,7 +161,16 @@ PlushGraph *plush_graph_load(const char *path, const PlushGraphOptions *options)
     return load_guarded((Request){.path = path, .options = options});
 }
 
-PlushGraph *graph_thaw_retimed(const char *path) { return load_guarded((Request){.path = path, .retime = true}); }
+PlushGraph *graph_thaw_retimed(const char *path)
+{
+    return load_guarded(
+        (Request){.path = path, .options = &(PlushGraphOptions){.frozen_plugins = true}, .retime = true});
+}
+
+PlushGraph *plush_graph_parse(const char *name, const char *text, const PlushGraphOptions *options)
+{
+    return load_guarded((Request){.path = name, .options = options, .text = text});
+}
 
 PlushGraph *plush_graph_create(const char *name, const PlushData *data)
 {
@@ -138,12 +179,22 @@ PlushGraph *plush_graph_create(const char *name, const PlushData *data)
 
 PlushGraph *plush_graph_with(const PlushGraph *graph, const PlushData *layer)
 {
-    return load_guarded((Request){graph, .layer = layer});
+    return graph ? load_guarded((Request){graph, .layer = layer}) : NULL;
 }
 
 PlushGraph *plush_graph_with_file(const PlushGraph *graph, const char *path)
 {
-    return load_guarded((Request){graph, path});
+    return graph ? load_guarded((Request){graph, path}) : NULL;
+}
+
+PlushGraph *plush_graph_with_text(const PlushGraph *graph, const char *text)
+{
+    return graph ? load_guarded((Request){graph, .text = text}) : NULL;
+}
+
+PlushGraph *plush_graph_with_set(const PlushGraph *graph, const char *set)
+{
+    return graph ? load_guarded((Request){graph, .set = set}) : NULL;
 }
 
 void plush_graph_destroy(PlushGraph *graph)
@@ -156,9 +207,9 @@ void plush_graph_destroy(PlushGraph *graph)
     shelf_release(shelf);
 }
 
-PlushStatus plush_graph_status(const PlushGraph *graph) { return graph->status; }
-const char *plush_graph_messages(const PlushGraph *graph) { return graph->loaded->messages; }
-PlushRange plush_graph_range(const PlushGraph *graph) { return graph->range; }
+PlushStatus plush_graph_status(const PlushGraph *graph) { return graph ? graph->status : PLUSH_FAILED; }
+const char *plush_graph_messages(const PlushGraph *graph) { return graph ? graph->loaded->messages : OUT_OF_MEMORY; }
+PlushRange plush_graph_range(const PlushGraph *graph) { return graph ? graph->range : (PlushRange){0}; }
 
 NameList graph_sources(PlushArena *arena, const PlushGraph *graph)
 {

@@ -52,6 +52,7 @@ typedef struct {
 
     // Of a node type.
     const PlushNodeType *type;
+    const Plugin *plugin; // NULL if it is built in.
     const PlushData *defaults;
     const PlushParams *default_params;
     size_t params_size;
@@ -238,12 +239,12 @@ typedef struct {
 
 // load.c
 
-// With an empty graph. `catalog` may be NULL.
-Loader loader_create(PlushArena *arena, Shelf *shelf, const PlushCatalog *catalog);
+// One with an empty graph, that knows the types that a load with these options would. They may be NULL.
+Loader loader_for_types(PlushArena *arena, const PlushGraphOptions *options);
 
 // interface.c
 
-const Interface *interface_of_type(Loader *loader, const char *name, const PlushNodeType *type);
+Interface *interface_of_type(Loader *loader, const char *name, const PlushNodeType *type);
 const Interface *interface_of_layers(Loader *loader, const char *name, Layers layers, bool locked);
 const Interface *interface_of_slot(Loader *loader, const Tree *slot);
 // The node type or template that a source means by this name. NULL, having reported why, if there is none.
@@ -264,7 +265,9 @@ const char *interface_title(PlushArena *arena, const Interface *interface);
 const char *interface_lacks(Messages *messages, const Interface *interface, const char *name);
 NameList port_names(PlushArena *arena, const PlushPort *ports, size_t count);
 // Every name that `type` could take in this folder, which may be NULL.
-NameList type_names(PlushArena *arena, const PlushCatalog *catalog, const char *folder);
+NameList type_names(const Loader *loader, const char *folder);
+// Whether plush itself gives the name a meaning as a `type`.
+bool is_shipped_type(const PlushCatalog *catalog, const char *name);
 
 // declare.c
 

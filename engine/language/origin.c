@@ -9,20 +9,26 @@
 
 enum { MAX_FILE_BYTES = 256 << 20 };
 
-NameList search_path(PlushArena *arena)
+NameList split_path(PlushArena *arena, const char *list)
 {
     NameList folders = {0};
-    const char *path = getenv("PLUSH_PATH");
-    char *rest, *item = strtok_r(string_copy(arena, path ? path : ""), ":", &rest);
+    char *rest, *item = strtok_r(string_copy(arena, list ? list : ""), ":", &rest);
     for (; item; item = strtok_r(NULL, ":", &rest))
         LIST_PUSH(arena, &folders, path_absolute(arena, item));
     return folders;
 }
 
+NameList search_path(PlushArena *arena) { return split_path(arena, getenv("PLUSH_PATH")); }
+
 void origin_set_call(Origin *origin, const char *path, const PlushGraphOptions *options)
 {
+    origin->path = string_copy(origin->arena, path);
+    origin_set_options(origin, options);
+}
+
+void origin_set_options(Origin *origin, const PlushGraphOptions *options)
+{
     PlushArena *arena = origin->arena;
-    origin->path = string_copy(arena, path);
     origin->folder = path_absolute(arena, ".");
     if (!options)
         return;

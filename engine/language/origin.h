@@ -24,10 +24,13 @@ typedef struct {
     PlushRange range;
 } Origin;
 
+// The absolute forms of paths that have colons between them. `list` may be NULL.
+NameList split_path(PlushArena *arena, const char *list);
 // PLUSH_PATH as it is now.
 NameList search_path(PlushArena *arena);
 // Copies the call. `options` may be NULL.
 void origin_set_call(Origin *origin, const char *path, const PlushGraphOptions *options);
+void origin_set_options(Origin *origin, const PlushGraphOptions *options);
 PlushDigest origin_identity(const Origin *origin);
 
 // Each of these lists the path, which is absolute, among the files.

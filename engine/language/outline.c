@@ -1,6 +1,7 @@
 // A graph as its author sees it: with its instances, slots, bypasses and locks.
 #include "plush/describe.h"
 
+#include "base/entry.h"
 #include "engine/language/evaluate.h"
 #include "engine/language/links.h"
 
@@ -81,6 +82,7 @@ static void add_entry(void *context, const Entry *entry)
 
 PlushData plush_graph_outline(PlushArena *arena, const PlushGraph *graph)
 {
+    GUARDED(NULL, (PlushData){0});
     Outline outline = {loader_over(arena, graph), PLUSH_DATA_EMPTY_LIST};
     const Scope *root = graph->loaded->root;
     for (size_t i = 0; i < root->entries.count; i++) {
@@ -129,6 +131,7 @@ static void put_keys(PlushArena *arena, PlushData *record, const Entry *entry, c
 bool plush_node_describe(PlushArena *arena, const PlushGraph *graph, const char *path, PlushData *node,
                          PlushError *error)
 {
+    GUARDED(error, false);
     const Scope *root = graph->loaded->root;
     const char *cause = NULL;
     const Entry *entry = *path ? scope_find(&(Messages){arena}, root, path, &cause) : NULL;
@@ -148,6 +151,7 @@ bool plush_node_describe(PlushArena *arena, const PlushGraph *graph, const char 
 
 PlushData plush_graph_files(PlushArena *arena, const PlushGraph *graph)
 {
+    GUARDED(NULL, (PlushData){0});
     NameList paths = graph_sources(arena, graph);
     PlushData list = PLUSH_DATA_EMPTY_LIST;
     for (size_t i = 0; i < paths.count; i++)

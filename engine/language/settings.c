@@ -2,6 +2,7 @@
 #include "engine/language/evaluate.h"
 
 #include "base/digest.h"
+#include "engine/language/plugins.h"
 
 // The fields of a `per_part` entry that are not parameters.
 static const char *const rule_fields[] = {"parts", "preset", "allow_empty", NULL};
@@ -196,6 +197,8 @@ static Resolved assemble(const Assembly *assembly)
     Hasher hasher;
     hasher_start(&hasher);
     hasher_add_string(&hasher, interface->name);
+    if (interface->plugin)
+        HASHER_ADD(&hasher, interface->plugin->digest);
     for (size_t i = 0; i < interface->params.count; i++) {
         const PlushParam *param = &interface->params.items[i];
         if ((!assembly->values[i] && !assembly->detached) || (assembly->prepared_only && !param->prepared))

@@ -4,6 +4,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "engine/cook/session.h"
 #include "engine/graph.h"
 #include "lua/convert.h"
 
@@ -145,14 +146,18 @@ int module_load(lua_State *lua)
     for (size_t i = 0; i < options.set_count; i++)
         LIST_PUSH(arena, &sets, options.sets[i]);
     const PlushData *row = plush_data_find(&given, "row");
-    options = (PlushGraphOptions){
-        options.catalog, files.items, files.count, row ? spell_value(arena, row) : options.row, sets.items, sets.count};
+    options.params_files = files.items;
+    options.params_file_count = files.count;
+    options.row = row ? spell_value(arena, row) : options.row;
+    options.sets = sets.items;
+    options.set_count = sets.count;
 
     PlushGraph **holder = push_holder(lua);
     adopt(lua, holder, plush_graph_load(path, &options));
     Script *script = script_of(lua);
     if (!string_equal(script->warnings, plush_graph_messages(*holder))) // Each row of a table would repeat them.
-        fputs(script->warnings = string_copy(script->arena, plush_graph_messages(*holder)), stderr);
+        engine_tell(script->options.engine,
+                    script->warnings = string_copy(script->arena, plush_graph_messages(*holder)));
     return 1;
 }
 

@@ -100,7 +100,8 @@ int method_run(lua_State *lua)
     PlushArena *arena = script_scratch(lua);
     PlushRunOptions run = shared_options(lua, 2, arena);
     run.graph = graph;
-    report_push(lua, plush_run(arena, script_of(lua)->options.engine, &run, 1));
+    PlushReport report = plush_run(arena, script_of(lua)->options.engine, &run);
+    report_push(lua, &report);
     return 1;
 }
 
@@ -117,11 +118,10 @@ int module_run_all(lua_State *lua)
         lua_rawgeti(lua, 1, (lua_Integer)i + 1);
         read_job(lua, arena, &runs[i]);
     }
-    const PlushReport *reports = count ? plush_run(arena, script_of(lua)->options.engine, runs, count) : NULL;
-    bool all_ok = true;
+    PlushReport *reports = PLUSH_NEW(arena, PlushReport, count);
+    bool all_ok = plush_run_all(arena, script_of(lua)->options.engine, runs, count, reports) == PLUSH_OK;
     lua_createtable(lua, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
-        all_ok = all_ok && reports[i].status == PLUSH_OK;
         report_push(lua, &reports[i]);
         lua_rawseti(lua, -2, (lua_Integer)i + 1);
     }

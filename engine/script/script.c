@@ -2,6 +2,7 @@
 
 #include "engine/script/module.h"
 
+#include "base/entry.h"
 #include "base/guard.h"
 #include "base/path.h"
 #include "base/pool.h"
@@ -190,6 +191,8 @@ static void close_lua(void *lua) { lua_close(lua); }
 PlushStatus plush_script_run(PlushArena *arena, const char *path, const PlushScriptOptions *options,
                              const char **message)
 {
+    *message = OUT_OF_MEMORY;
+    GUARDED(NULL, PLUSH_FAILED);
     PlushArena *own_arena = plush_arena_create(arena);
     Script *script = PLUSH_NEW(own_arena, Script, 1);
     *script = (Script){own_arena, path, *options, .warnings = ""};

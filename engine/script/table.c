@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "engine/cook/session.h"
 #include "lua/vector.h"
 
 // 010 is a shot's name, not ten.
@@ -35,7 +36,8 @@ int module_csv(lua_State *lua)
         return script_raise(lua, PLUSH_FAILED,
                             plush_format(arena, "%s:%d:%d: error: %s", path, csv.line, csv.column, error.message));
     for (size_t i = 0; i < csv.warning_count; i++)
-        fprintf(stderr, "%s:%d:1: warning: %s\n", path, csv.warnings[i].line, csv.warnings[i].text);
+        engine_tell(script_of(lua)->options.engine,
+                    plush_format(arena, "%s:%d:1: warning: %s\n", path, csv.warnings[i].line, csv.warnings[i].text));
 
     lua_createtable(lua, (int)csv.row_count, 0);
     for (size_t row = 0; row < csv.row_count; row++) {

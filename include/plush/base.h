@@ -10,6 +10,23 @@
 #define PLUSH_API __attribute__((visibility("default")))
 #define PLUSH_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
+#ifdef __cplusplus
+#define PLUSH_BEGIN extern "C" {
+#define PLUSH_END }
+#else
+#define PLUSH_BEGIN
+#define PLUSH_END
+#endif
+
+PLUSH_BEGIN
+
+// PLUSH_VERSION as the library was built.
+PLUSH_API const char *plush_version(void);
+
+// Lets plush handle this signal, such as SIGVTALRM, and send it to the threads that run Lua. Lua then runs up to twice
+// as fast, and its time limit reaches inside a string pattern. Plush handles no signal otherwise. Call it once, first.
+PLUSH_API void plush_lend_signal(int number);
+
 typedef struct {
     float x, y;
 } PlushVec2;
@@ -44,7 +61,10 @@ PLUSH_API bool plush_error_set(PlushError *error, const char *format, ...) PLUSH
 PLUSH_API bool plush_error_prefix(PlushError *error, const char *format, ...) PLUSH_PRINTF(2, 3);
 
 // Runs `work` and returns its answer. If memory runs out or the run is interrupted, control comes straight back here
-// and the answer is false. That is safe because no function owns anything: arenas do. Every cook runs under a guard.
+// and the answer is false. That is safe because no function owns anything: arenas do. Under a guard, a thread has the
+// "C" locale and the default floating-point modes. Every cook and every callback runs under one.
+//
+// No call needs a guard. Outside one, a function that runs out of memory returns NULL, false, PLUSH_FAILED or zeroes.
 PLUSH_API bool plush_guard(bool (*work)(void *context, PlushError *error), void *context, PlushError *error);
 // Leaves for the nearest guard if the run was interrupted. Call it in serial loops that can last over 0.1 s.
 PLUSH_API void plush_poll(void);
@@ -52,7 +72,7 @@ PLUSH_API void plush_poll(void);
 // The name that `wrong` is most likely a misspelling of; NULL if none is close.
 PLUSH_API const char *plush_nearest_name(const char *wrong, const char *const *names, size_t count);
 
-// Arenas. Allocation never returns NULL (see plush_guard), and several threads may allocate from one arena.
+// Arenas. Under a guard, allocation never returns NULL. Several threads may allocate from one arena.
 
 typedef struct PlushArena PlushArena;
 
@@ -62,7 +82,8 @@ PLUSH_API void plush_arena_destroy(PlushArena *arena);
 // Frees everything in the arena and keeps it for use.
 PLUSH_API void plush_arena_clear(PlushArena *arena);
 // Calls `release(thing)` when the arena is cleared, latest first. This is how an arena owns a library's object.
-PLUSH_API void plush_arena_defer(PlushArena *arena, void (*release)(void *thing), void *thing);
+// If memory runs out, it is called at once.
+PLUSH_API bool plush_arena_defer(PlushArena *arena, void (*release)(void *thing), void *thing);
 // Aligned to 16 bytes, or to 64 from 256 bytes up.
 PLUSH_API void *plush_arena_alloc(PlushArena *arena, size_t count, size_t size, bool zeroed);
 PLUSH_API void *plush_arena_copy(PlushArena *arena, const void *items, size_t count, size_t size);
@@ -82,7 +103,7 @@ typedef struct {
 
 // Cuts `count` items into chunks of `grain` and runs them on whichever threads are idle, the caller's included. The
 // chunks do not depend on the number of threads. Loops may nest. Starting one costs under a microsecond.
-PLUSH_API void plush_parallel(size_t count, size_t grain, void (*work)(void *context, PlushChunk chunk), void *context);
+PLUSH_API bool plush_parallel(size_t count, size_t grain, void (*work)(void *context, PlushChunk chunk), void *context);
 
 static inline size_t plush_chunk_count(size_t count, size_t grain) { return (count + grain - 1) / grain; }
 
@@ -116,7 +137,9 @@ PLUSH_API void plush_sink_patch(PlushSink *sink, uint64_t offset, const void *by
 // A sink that is never closed is discarded.
 PLUSH_API bool plush_sink_close(PlushSink *sink, PlushError *error);
 
-// Writes a whole file, which appears by rename. For programs: a node uses plush_files_create. Call it under a guard.
+// Writes a whole file, which appears by rename. For programs: a node uses plush_files_create.
 PLUSH_API bool plush_save(PlushArena *arena, const char *path, const void *bytes, size_t size, PlushError *error);
+
+PLUSH_END
 
 #endif

@@ -1,8 +1,10 @@
-// Looking after a cache folder. All of this is safe while other processes use it. Call it under a guard.
+// Looking after a cache folder. All of this is safe while other processes use it.
 #ifndef PLUSH_CACHE_H
 #define PLUSH_CACHE_H
 
 #include "plush/base.h"
+
+PLUSH_BEGIN
 
 // `folder` if it is not NULL, else PLUSH_CACHE, else ".plush".
 PLUSH_API const char *plush_cache_folder(const char *folder);
@@ -21,5 +23,7 @@ PLUSH_API PlushCacheSummary plush_cache_info(PlushArena *arena, const char *fold
 PLUSH_API PlushCacheSummary plush_cache_verify(PlushArena *arena, const char *folder);
 // Removes what has not been used for 30 days, and then the least recently used until the rest fits in `most_bytes`.
 PLUSH_API PlushCacheSummary plush_cache_trim(PlushArena *arena, const char *folder, uint64_t most_bytes);
+
+PLUSH_END
 
 #endif

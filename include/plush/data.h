@@ -4,6 +4,8 @@
 
 #include "plush/base.h"
 
+PLUSH_BEGIN
+
 typedef enum {
     PLUSH_DATA_NONE,
     PLUSH_DATA_BOOL,
@@ -33,8 +35,8 @@ struct PlushData {
 #define PLUSH_DATA_EMPTY_RECORD ((PlushData){.type = PLUSH_DATA_RECORD})
 
 // Add to a list or record that was built from empty by these calls alone. Text and keys are not copied.
-PLUSH_API void plush_data_push(PlushArena *arena, PlushData *list, PlushData item);
-PLUSH_API void plush_data_put(PlushArena *arena, PlushData *record, const char *key, PlushData field);
+PLUSH_API bool plush_data_push(PlushArena *arena, PlushData *list, PlushData item);
+PLUSH_API bool plush_data_put(PlushArena *arena, PlushData *record, const char *key, PlushData field);
 
 // NULL if `record` is NULL, is not a record or lacks the key.
 PLUSH_API const PlushData *plush_data_find(const PlushData *record, const char *key);
@@ -46,5 +48,7 @@ PLUSH_API PlushVec3 plush_data_vec3(const PlushData *record, const char *key);
 PLUSH_API PlushData plush_data_copy(PlushArena *arena, const PlushData *data);
 // JSON on one line. Whole numbers have no decimal point; bytes that are not UTF-8 become U+FFFD.
 PLUSH_API const char *plush_data_json(PlushArena *arena, const PlushData *data);
+
+PLUSH_END
 
 #endif

@@ -1,21 +1,26 @@
-// Node types and loaded graphs as plain data, for references, editors and viewers. Call these under a guard.
+// Node types and loaded graphs as plain data, for references, editors and viewers.
 #ifndef PLUSH_DESCRIBE_H
 #define PLUSH_DESCRIBE_H
 
 #include "plush/graph.h"
 
-// Every node type, then every template that the working directory, PLUSH_PATH or plush itself supplies, as a list of:
+PLUSH_BEGIN
+
+// Every node type, built in or from a plug-in, then every template that the working directory, PLUSH_PATH or plush
+// itself supplies, as a list of:
 //
 //   {name, family, doc, file, version,
 //    inputs: [{name, type, optional, many, doc}], outputs: [{name, type, doc}],
 //    params: [{name, type, required, default, unit, min, max, choices, painted, written_to, of, fields, doc}],
 //    presets: {NAME: {PARAMETER: VALUE}}, keys: [what else can be written on it], open: {PATH: [KEY]}}
 //
-// A field that does not apply is left out. `catalog` may be NULL.
-PLUSH_API PlushData plush_types_describe(PlushArena *arena, const PlushCatalog *catalog);
+// A field that does not apply is left out. `options` may be NULL: only its `catalog` and `plugins` count.
+PLUSH_API PlushData plush_types_describe(PlushArena *arena, const PlushGraphOptions *options);
 // One of them, or the graph file at this path. The error suggests the nearest name.
-PLUSH_API bool plush_type_describe(PlushArena *arena, const PlushCatalog *catalog, const char *name, PlushData *type,
-                                   PlushError *error);
+PLUSH_API bool plush_type_describe(PlushArena *arena, const PlushGraphOptions *options, const char *name,
+                                   PlushData *type, PlushError *error);
+// Loads every plug-in, and returns a warning for each fault, ready to print; "" if there is none.
+PLUSH_API const char *plush_plugins_check(PlushArena *arena, const PlushGraphOptions *options);
 
 // The absolute paths of the files that loading read or looked for, even if it failed.
 PLUSH_API PlushData plush_graph_files(PlushArena *arena, const PlushGraph *graph);
@@ -38,5 +43,7 @@ PLUSH_API PlushData plush_graph_outline(PlushArena *arena, const PlushGraph *gra
 // strongest layer says of each key; `locked` lists the keys that a layer on top can change only by force.
 PLUSH_API bool plush_node_describe(PlushArena *arena, const PlushGraph *graph, const char *path, PlushData *node,
                                    PlushError *error);
+
+PLUSH_END
 
 #endif

@@ -1,9 +1,11 @@
 // Cooking graphs as jobs on a farm, and cooking them again when their files change. docs/farm.md gives the form of
-// plans and of statuses. Call these under a guard.
+// plans and of statuses.
 #ifndef PLUSH_FARM_H
 #define PLUSH_FARM_H
 
 #include "plush/run.h"
+
+PLUSH_BEGIN
 
 // All zero but for `run.graph` and `program` is the default.
 typedef struct {
@@ -60,5 +62,7 @@ typedef struct {
 
 // Returns only with `once`, after the first result or failure. A local cook ends with the calling thread.
 PLUSH_API PlushStatus plush_watch(const PlushWatchOptions *options);
+
+PLUSH_END
 
 #endif

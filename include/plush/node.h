@@ -10,6 +10,8 @@
 
 #include <math.h>
 
+PLUSH_BEGIN
+
 typedef struct PlushCook PlushCook;
 typedef struct PlushNeeds PlushNeeds;
 typedef struct PlushBody PlushBody;     // A small graph that is a parameter: a loop's body.
@@ -170,8 +172,10 @@ typedef struct {
                     PlushError *error);
 } PlushNodeType;
 
-// The build finds this macro at the start of a line, and lists the node under `name`.
-#define PLUSH_NODE(name) const PlushNodeType plush_node_##name
+// Declares the node `name`. The build finds this macro at the start of a line, and a plug-in exports its symbol, whose
+// number is the version of the interface: raise it with any change to these headers that breaks a compiled node.
+#define PLUSH_NODE(name) PLUSH_API const PlushNodeType PLUSH_NODE_SYMBOL(name)
+#define PLUSH_NODE_SYMBOL(name) plush_node_v1_##name
 
 // Inside `needs`. Asking for the frame or the range makes the node vary in time.
 
@@ -267,5 +271,7 @@ typedef struct {
 } PlushCatalog;
 
 PLUSH_API const PlushCatalog *plush_catalog(void);
+
+PLUSH_END
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "plush/graph.h"
 
+PLUSH_BEGIN
+
 // Threads, and a cache in memory and on disk, that all graphs run on it share. Use it from one thread at a time.
 typedef struct PlushEngine PlushEngine;
 
@@ -15,11 +17,12 @@ typedef struct {
     double frame;
 } PlushProgress;
 
-// All zero is the default. The callbacks are called one at a time, from any thread.
+// All zero is the default. The callbacks are called one at a time, from any thread, while the run waits: they may
+// interrupt the engine, but must not run anything.
 typedef struct {
     const char *cache; // NULL: PLUSH_CACHE, or .plush.
     int threads;       // 0: one for each core.
-    uint64_t memory;   // Bytes of values to keep for reuse. 0: a quarter of the machine's memory.
+    uint64_t memory;   // It keeps values for reuse while the process holds fewer bytes of them. 0: a quarter of all.
     void (*on_message)(void *context, const char *text); // An error or a warning, ready to print.
     void (*on_progress)(void *context, const PlushProgress *progress);
     void *context;
@@ -28,7 +31,7 @@ typedef struct {
 
 PLUSH_API PlushEngine *plush_engine_create(const PlushEngineOptions *options, PlushError *error);
 PLUSH_API void plush_engine_destroy(PlushEngine *engine);
-// Stops this run and later ones, keeping what has finished. Safe in a signal handler.
+// Stops this run and later ones, keeping what has finished. Safe from any thread, and in a signal handler.
 PLUSH_API void plush_engine_interrupt(PlushEngine *engine);
 // Lets later runs go ahead. Call it between runs.
 PLUSH_API void plush_engine_resume(PlushEngine *engine);
@@ -90,16 +93,18 @@ typedef struct {
     size_t input_count;
 } PlushReport;
 
-// Runs the graphs side by side, keeping failures apart, and returns a report for each. Call it under a guard.
-PLUSH_API const PlushReport *plush_run(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs,
-                                       size_t count);
+// What a report points to lies in the arena. If memory runs out, the run fails and its messages say so.
+PLUSH_API PlushReport plush_run(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *options);
+// Runs the graphs side by side, keeping failures apart, and fills a report for each. The answer is the worst status.
+PLUSH_API PlushStatus plush_run_all(PlushArena *arena, PlushEngine *engine, const PlushRunOptions *runs, size_t count,
+                                    PlushReport *reports);
 // The value of NODE or NODE.OUTPUT, which lasts as long as the arena. NULL on failure: the report's messages say
-// why, and are the caller's to show.
+// why, and are the caller's to show. With no report, they go to `on_message`.
 PLUSH_API const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const PlushGraph *graph,
                                            const char *node, double frame, PlushReport *report);
 
 // Makes a value that `on_frame` was given last as long as the arena.
-PLUSH_API void plush_value_hold(PlushArena *arena, const PlushValue *value);
+PLUSH_API bool plush_value_hold(PlushArena *arena, const PlushValue *value);
 
 // What differs from the graph's last remembered run, upstream of the goals: a list of {node, kind, text}, or
 // PLUSH_DATA_NONE if there was no such run. Readers of changed files cook, to tell which frames differ; nothing else
@@ -114,5 +119,7 @@ PLUSH_API PlushData plush_report_data(PlushArena *arena, const PlushReport *repo
 PLUSH_API PlushData plush_report_trace(PlushArena *arena, const PlushReport *report);
 // Parts, counts, bounds, attributes and digest, as `plush inspect --json` prints them.
 PLUSH_API PlushData plush_value_describe(PlushArena *arena, const PlushValue *value);
+
+PLUSH_END
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "plush/run.h"
 
+PLUSH_BEGIN
+
 typedef struct {
     PlushEngine *engine;
     PlushGraphOptions graph;      // Applies to every graph that the script loads.
@@ -14,8 +16,10 @@ typedef struct {
 
 // The answer is PLUSH_WRONG if the file cannot be read or compiled or if it stops on a wrong graph, and PLUSH_FAILED if
 // it stops on any other error or returns false. `message` is then ready to print, or "". Once the engine is
-// interrupted, the script stops at its next cook. Call it under a guard.
+// interrupted, the script stops at its next cook. Warnings go to the engine's `on_message`.
 PLUSH_API PlushStatus plush_script_run(PlushArena *arena, const char *path, const PlushScriptOptions *options,
                                        const char **message);
+
+PLUSH_END
 
 #endif

@@ -8,6 +8,8 @@
 
 #include "plush/base.h"
 
+PLUSH_BEGIN
+
 // The most points, faces or corners in one part.
 #define PLUSH_MAX_COUNT 2000000000
 
@@ -76,7 +78,7 @@ typedef struct {
 } PlushValue;
 
 // Appends a copy of the struct, to a value that was built from empty by this call alone.
-PLUSH_API void plush_value_add(PlushArena *arena, PlushValue *value, const PlushPart *part);
+PLUSH_API bool plush_value_add(PlushArena *arena, PlushValue *value, const PlushPart *part);
 // NULL if there is no such part.
 PLUSH_API const PlushPart *plush_value_find(const PlushValue *value, const char *name);
 
@@ -91,11 +93,11 @@ PLUSH_API void *plush_part_new_attribute(PlushArena *arena, PlushPart *part, con
 PLUSH_API void *plush_part_new_array(PlushArena *arena, PlushPart *part, const char *name, PlushType type,
                                      size_t count);
 // Adds or replaces a text attribute, from one string for each element of the domain.
-PLUSH_API void plush_part_set_text(PlushArena *arena, PlushPart *part, const char *name, PlushDomain domain,
+PLUSH_API bool plush_part_set_text(PlushArena *arena, PlushPart *part, const char *name, PlushDomain domain,
                                    const char *const *strings);
 // Adds or replaces an attribute that shares its buffers with another part's.
-PLUSH_API void plush_part_share(PlushArena *arena, PlushPart *part, PlushAttribute attribute);
-PLUSH_API void plush_part_remove(PlushArena *arena, PlushPart *part, const char *name);
+PLUSH_API bool plush_part_share(PlushArena *arena, PlushPart *part, PlushAttribute attribute);
+PLUSH_API bool plush_part_remove(PlushArena *arena, PlushPart *part, const char *name);
 
 // NULL if there is no such attribute.
 PLUSH_API const PlushAttribute *plush_part_find(const PlushPart *part, const char *name);
@@ -132,5 +134,7 @@ PLUSH_API const char *plush_type_name(PlushType type);
 PLUSH_API const char *plush_domain_name(PlushDomain domain);
 // "mesh", "geometry", "any" and so on. A set with no name of its own goes by the smallest that holds it.
 PLUSH_API const char *plush_kind_name(PlushKind kinds);
+
+PLUSH_END
 
 #endif

@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/entry.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -133,9 +135,18 @@ static void release_arena(void *arena)
     memory_give(arena, sizeof(PlushArena));
 }
 
+// Raises or, outside any guard, returns NULL.
+static void *refuse(size_t count, size_t size)
+{
+    GUARDED(NULL, NULL);
+    memory_exhausted(memory_size(count, size));
+}
+
 PlushArena *plush_arena_create(PlushArena *parent)
 {
-    PlushArena *arena = memory_take(sizeof *arena);
+    PlushArena *arena = memory_try(sizeof *arena);
+    if (!arena)
+        return refuse(1, sizeof *arena);
     memset(arena, 0, offsetof(PlushArena, first));
     plush_arena_clear(arena);
     if (parent) {
@@ -155,28 +166,29 @@ void plush_arena_destroy(PlushArena *arena)
     release_arena(arena);
 }
 
-void plush_arena_defer(PlushArena *arena, void (*release)(void *thing), void *thing)
+bool plush_arena_defer(PlushArena *arena, void (*release)(void *thing), void *thing)
 {
     Cleanup *cleanup = try_alloc(arena, sizeof *cleanup);
     if (!cleanup) {
         release(thing);
-        memory_exhausted(sizeof *cleanup);
+        return refuse(1, sizeof *cleanup) != NULL;
     }
     *cleanup = (Cleanup){.release = release, .thing = thing};
     add_cleanup(arena, cleanup);
+    return true;
 }
 
 void *plush_arena_alloc(PlushArena *arena, size_t count, size_t size, bool zeroed)
 {
-    size_t total = memory_size(count, size);
-    void *bytes = try_alloc(arena, total);
+    size_t total;
+    void *bytes = __builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2 ? NULL : try_alloc(arena, total);
     if (!bytes)
-        memory_exhausted(total);
+        return refuse(count, size);
     return zeroed ? memset(bytes, 0, total) : bytes;
 }
 
 void *plush_arena_copy(PlushArena *arena, const void *items, size_t count, size_t size)
 {
     void *copy = plush_arena_alloc(arena, count, size, false);
-    return count && size ? memcpy(copy, items, count * size) : copy;
+    return copy && count && size ? memcpy(copy, items, count * size) : copy;
 }

@@ -1,5 +1,6 @@
 #include "plush/data.h"
 
+#include "base/entry.h"
 #include "base/list.h"
 #include "base/text.h"
 
@@ -10,15 +11,20 @@ static bool has_items(const PlushData *data)
     return data->type == PLUSH_DATA_LIST || data->type == PLUSH_DATA_RECORD;
 }
 
-void plush_data_put(PlushArena *arena, PlushData *record, const char *key, PlushData field)
+bool plush_data_put(PlushArena *arena, PlushData *record, const char *key, PlushData field)
 {
+    GUARDED(NULL, false);
     PlushData *items = array_extend(arena, record->items, record->count, sizeof field);
     field.key = key;
     items[record->count++] = field;
     record->items = items;
+    return true;
 }
 
-void plush_data_push(PlushArena *arena, PlushData *list, PlushData item) { plush_data_put(arena, list, NULL, item); }
+bool plush_data_push(PlushArena *arena, PlushData *list, PlushData item)
+{
+    return plush_data_put(arena, list, NULL, item);
+}
 
 const PlushData *plush_data_find(const PlushData *record, const char *key)
 {
@@ -55,6 +61,7 @@ PlushVec3 plush_data_vec3(const PlushData *record, const char *key)
 
 PlushData plush_data_copy(PlushArena *arena, const PlushData *data)
 {
+    GUARDED(NULL, (PlushData){0});
     PlushData copy = *data;
     if (data->key)
         copy.key = string_copy(arena, data->key);
@@ -112,6 +119,7 @@ static void add_json(Text *json, const PlushData *data)
 
 const char *plush_data_json(PlushArena *arena, const PlushData *data)
 {
+    GUARDED(NULL, NULL);
     Text json = {arena};
     add_json(&json, data);
     return text_string(&json);

@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include "base/digest.h"
+#include "base/guard.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "base/sink.h"
@@ -148,8 +149,12 @@ const PlushFile *plush_files_open(PlushFiles *files, const char *path, PlushErro
 
 bool plush_files_exist(PlushFiles *files, const char *path)
 {
-    PlushError ignored;
-    return request(files, path, look_for_file, &ignored) != NULL;
+    PlushError trouble;
+    trouble.message[0] = '\0';
+    bool exists = request(files, path, look_for_file, &trouble) != NULL;
+    if (*trouble.message)
+        guard_raise("%s", trouble.message);
+    return exists;
 }
 
 PlushSink *plush_files_create(PlushFiles *files, const char *path, PlushError *error)

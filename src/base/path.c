@@ -1,5 +1,6 @@
 #include "base/path.h"
 
+#include "base/guard.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -131,6 +132,8 @@ NameList path_list(PlushArena *arena, const char *folder)
     NameList names = {0};
     PlushArena *scratch = plush_arena_create(arena);
     DIR *listing = opendir(folder);
+    if (!listing && errno == ENOMEM)
+        guard_raise("out of memory");
     if (listing)
         plush_arena_defer(scratch, close_folder, listing);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)

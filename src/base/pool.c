@@ -1,10 +1,12 @@
 #include "base/pool.h"
 
+#include "base/entry.h"
 #include "base/guard.h"
 #include "base/vec.h"
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -143,8 +145,9 @@ static Loop *find_loop(Pool *pool)
     return NULL;
 }
 
-void plush_parallel(size_t count, size_t grain, void (*work)(void *context, PlushChunk chunk), void *context)
+bool plush_parallel(size_t count, size_t grain, void (*work)(void *context, PlushChunk chunk), void *context)
 {
+    GUARDED(NULL, false);
     size_t chunks = plush_chunk_count(count, grain);
     if (chunks > UINT32_MAX)
         guard_raise("a loop of %zu items is too long", count);
@@ -170,6 +173,7 @@ void plush_parallel(size_t count, size_t grain, void (*work)(void *context, Plus
     self.depth -= shared;
     if (loop->failed)
         guard_raise("%s", loop->error.message);
+    return true;
 }
 
 // Jobs.
@@ -270,6 +274,18 @@ static int core_count(void)
     return sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
 }
 
+// A new thread inherits this mask, so the host's signals go to the host's threads. Those that a thread brings on itself
+// stay open, for crash reporters and profilers.
+static void block_signals(sigset_t *before)
+{
+    static const int OPEN[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS, SIGPROF};
+    sigset_t signals;
+    sigfillset(&signals);
+    for (size_t i = 0; i < sizeof OPEN / sizeof *OPEN; i++)
+        sigdelset(&signals, OPEN[i]);
+    pthread_sigmask(SIG_BLOCK, &signals, before);
+}
+
 Pool *pool_create(PlushArena *arena, int threads)
 {
     Pool *pool = PLUSH_NEW(arena, Pool, 1);
@@ -282,6 +298,8 @@ Pool *pool_create(PlushArena *arena, int threads)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigset_t mask;
+    block_signals(&mask);
     // If the system refuses a thread, the others do its share.
     for (pool->started = 1; pool->started < pool->size; pool->started++) {
         Thread *thread = &pool->threads[pool->started];
@@ -289,6 +307,7 @@ Pool *pool_create(PlushArena *arena, int threads)
         if (pthread_create(&thread->handle, &attributes, run_thread, thread))
             break;
     }
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
     pthread_attr_destroy(&attributes);
     return pool;
 }

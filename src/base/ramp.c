@@ -1,5 +1,6 @@
 // Ramps and animation curves.
 
+#include "base/entry.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "plush/node.h"
@@ -85,6 +86,7 @@ static bool interp_read(const char *name, PlushInterp *interp, PlushError *error
 
 bool plush_ramp_read(PlushArena *arena, const PlushData *data, PlushRamp *ramp, PlushError *error)
 {
+    GUARDED(error, false);
     const PlushData *fields = plush_data_find(data, "keys");
     if (!fields || fields->type != PLUSH_DATA_RECORD)
         return plush_error_set(error, "a ramp is written {keys: {0: 0, 1: 1}}");

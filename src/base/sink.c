@@ -2,6 +2,7 @@
 // otherwise under a hidden one. Either way it appears by rename.
 #include "base/sink.h"
 
+#include "base/entry.h"
 #include "base/path.h"
 #include "base/pool.h"
 #include "base/random.h"
@@ -178,6 +179,7 @@ bool sink_commit(PlushSink *sink, PlushError *error)
 
 bool plush_save(PlushArena *arena, const char *path, const void *bytes, size_t size, PlushError *error)
 {
+    GUARDED(error, false);
     PlushArena *scratch = plush_arena_create(arena);
     PlushSink *sink = sink_create(scratch, path_absolute(scratch, path), error);
     if (sink)

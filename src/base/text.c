@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include "base/entry.h"
 #include "base/list.h"
 #include "base/vec.h"
 
@@ -49,6 +50,7 @@ void text_print(Text *text, const char *format, ...)
 
 char *plush_format(PlushArena *arena, const char *format, ...)
 {
+    GUARDED(NULL, NULL);
     Text text = {arena};
     va_list arguments;
     va_start(arguments, format);

@@ -195,6 +195,8 @@ static void print_all(const Call *call, PlushData list)
 
 PlushStatus command_nodes(const Call *call)
 {
+    if (!call->argument_count)
+        fputs(plush_plugins_check(call->arena, NULL), stderr);
     PlushData types = call->argument_count ? PLUSH_DATA_EMPTY_LIST : plush_types_describe(call->arena, NULL);
     for (size_t i = 0; i < call->argument_count; i++) {
         PlushData type;

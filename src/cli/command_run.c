@@ -68,18 +68,18 @@ PlushStatus command_run(const Call *call)
     PlushEngine *engine = cli_engine(&once);
     if (!engine)
         return PLUSH_FAILED;
-    const PlushReport *report = plush_run(call->arena, engine, &run, 1);
+    PlushReport report = plush_run(call->arena, engine, &run);
     cli_end_progress();
 
-    bool started = report->node_count && report->status != PLUSH_WRONG;
+    bool started = report.node_count && report.status != PLUSH_WRONG;
     bool prints_json = cli_is_stdout(call->report) || cli_is_stdout(call->trace);
     if (started && call->stats)
-        print_stats(call->arena, report);
+        print_stats(call->arena, &report);
     if (started && !prints_json && run.dry)
-        cli_print_plan(report, true);
+        cli_print_plan(&report, true);
     else if (started && !prints_json && !call->quiet)
-        print_summary(call->arena, report);
-    bool traced = !call->trace || cli_save_json(call, call->trace, plush_report_trace(call->arena, report));
-    PlushStatus status = cli_report(call, report);
+        print_summary(call->arena, &report);
+    bool traced = !call->trace || cli_save_json(call, call->trace, plush_report_trace(call->arena, &report));
+    PlushStatus status = cli_report(call, &report);
     return status == PLUSH_OK && !traced ? PLUSH_FAILED : status;
 }

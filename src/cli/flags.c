@@ -35,6 +35,7 @@ static const Flag FLAGS[] = {
     {"--dry-run", NULL, SWITCH, AT(run.dry), false, "Says what is up to date, what will cook and what may."},
     {"--verify", NULL, SWITCH, AT(run.verify), false, "Cooks everything again, and compares it with the cache."},
     {"--keep", NULL, SWITCH, AT(run.keep), false, "Keeps the named nodes' values in the cache on disk."},
+    {"--frozen-plugins", NULL, SWITCH, AT(graph.frozen_plugins), false, "Runs the plug-ins that a frozen graph holds."},
     {"--stats", NULL, SWITCH, AT(stats), false, "Prints a table of time and memory by node."},
     {"--trace", "FILE", TEXT, AT(trace), false, "Writes a Chrome trace of every cook."},
     {"--frame", "N", FRAME, 0, false, "Default: the first."},

@@ -7,7 +7,7 @@
 
 static const Command COMMANDS[] = {
     {"run", "GRAPH [NODE...]", "Cooks the named nodes, or every node that writes or checks.", 1, SIZE_MAX,
-     "--dry-run --verify --keep --stats --trace ", command_run},
+     "--dry-run --verify --keep --frozen-plugins --stats --trace ", command_run},
     {"check", "GRAPH...", "Loads and type-checks without cooking, and reports every error.", 1, SIZE_MAX, "",
      command_check},
     {"why", "GRAPH [NODE...]", "Says what has changed since the last run, and what that dirties.", 1, SIZE_MAX,
@@ -123,6 +123,7 @@ static void allow_many_files(void)
 int main(int count, char **words)
 {
     signal(SIGXFSZ, SIG_IGN); // A quota is an error to report.
+    plush_lend_signal(SIGVTALRM);
     allow_many_files();
     Program program = {words + 1, (size_t)count - 1};
     PlushError error;

@@ -12,6 +12,7 @@
 
 // Nearly all that a wrangle allocates dies at once, so collecting less often than Lua's 200 costs little memory.
 enum { COLLECT_AT_PERCENT = 400 };
+enum { INSTRUCTIONS_A_LOOK = 1000 }; // At the clock, where there is no watchdog.
 
 static void *allocate(void *context, void *block, size_t old_size, size_t size)
 {
@@ -74,6 +75,20 @@ static void on_tick(void *context)
         lua_sethook(sandbox->lua, on_hook, LUA_MASKCOUNT | LUA_MASKCALL, 1);
 }
 
+static void on_count(lua_State *lua, lua_Debug *place)
+{
+    (void)place;
+    Sandbox *sandbox = sandbox_of(lua);
+    sandbox->ticks += watchdog_count_ticks(&sandbox->counted);
+    enforce_limits(sandbox);
+}
+
+void sandbox_set_ticks(Sandbox *sandbox, int ticks)
+{
+    sandbox->ticks = ticks;
+    sandbox->counted = 0;
+}
+
 int sandbox_line(lua_State *lua)
 {
     lua_Debug place;
@@ -93,7 +108,9 @@ static bool resume(void *context, PlushError *error)
 {
     const Run *run = context;
     lua_State *lua = run->sandbox->lua;
-    if (!watchdog_start(on_tick, run->sandbox, error))
+    if (!watchdog_is_available())
+        lua_sethook(lua, on_count, LUA_MASKCOUNT, INSTRUCTIONS_A_LOOK);
+    else if (!watchdog_start(on_tick, run->sandbox, error))
         return false;
     int result_count;
     lua_settop(lua, 0);
@@ -120,7 +137,7 @@ static bool resume(void *context, PlushError *error)
 bool sandbox_run(Sandbox *sandbox, lua_CFunction work, void *context, CodeFault *fault)
 {
     sandbox->context = context;
-    sandbox->ticks = 0;
+    sandbox_set_ticks(sandbox, 0);
     sandbox->dice = (Dice){.lanes = 1};
     fault->line = 0;
     if (plush_guard(resume, &(Run){sandbox, work, fault}, &fault->error))

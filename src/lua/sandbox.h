@@ -29,6 +29,7 @@ typedef struct {
     void *context; // As given to sandbox_run.
     Dice dice;
     int vector_type;                 // The metatable of vectors, in the registry.
+    double counted;                  // See watchdog_count_ticks.
     volatile sig_atomic_t ticks;     // Of the watchdog.
     volatile sig_atomic_t abortable; // Inside a function of Lua's that takes no lock and may never return.
 } Sandbox;
@@ -42,6 +43,8 @@ typedef struct {
 Sandbox *sandbox_create(PlushArena *arena, SandboxLimits limits);
 // Calls `work` on an empty stack. After a failure the sandbox must not be run again. An interrupt raises.
 bool sandbox_run(Sandbox *sandbox, lua_CFunction work, void *context, CodeFault *fault);
+// Turns its clock back, so that work since then is not charged to the code.
+void sandbox_set_ticks(Sandbox *sandbox, int ticks);
 // Whether the last run used up its time.
 bool sandbox_overran(const Sandbox *sandbox);
 

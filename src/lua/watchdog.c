@@ -7,6 +7,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#if defined(__SANITIZE_THREAD__)
+#define THREADS_CHECKED 1
+#elif defined(__has_feature)
+#define THREADS_CHECKED __has_feature(thread_sanitizer)
+#else
+#define THREADS_CHECKED 0
+#endif
+
 static _Thread_local struct {
     void (*volatile tick)(void *context);
     void *volatile context;
@@ -16,6 +24,7 @@ static _Thread_local struct {
 } watch;
 
 static pthread_key_t timer_owner;
+static int lent_signal;
 
 static void set_period(double seconds)
 {
@@ -36,18 +45,31 @@ static void on_signal(int number)
 
 static void delete_timer(void *timer) { timer_delete(*(timer_t *)timer); }
 
-static void install_handler(void)
+void plush_lend_signal(int number)
 {
+    // ThreadSanitizer holds a signal back until the thread calls the C library, which a loop in Lua may never do.
+    if (lent_signal || THREADS_CHECKED || pthread_key_create(&timer_owner, delete_timer))
+        return;
     // A handler that is left by a jump must not have blocked its signal.
-    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_NODEFER}, NULL);
-    pthread_key_create(&timer_owner, delete_timer);
+    if (!sigaction(number, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_NODEFER}, NULL))
+        lent_signal = number;
+}
+
+bool watchdog_is_available(void) { return lent_signal != 0; }
+
+int watchdog_count_ticks(double *since)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    int ticks = *since ? (int)((now - *since) / WATCHDOG_TICK_SECONDS) : 0;
+    *since = *since ? *since + ticks * WATCHDOG_TICK_SECONDS : now;
+    return ticks;
 }
 
 static bool create_timer(PlushError *error)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_handler);
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM, ._sigev_un._tid = gettid()};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = lent_signal, ._sigev_un._tid = gettid()};
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &watch.timer))
         return plush_error_set(error, "cannot start the timer that limits Lua: %s", strerror(errno));
     watch.has_timer = true;
@@ -55,7 +77,7 @@ static bool create_timer(PlushError *error)
 
     sigset_t signals;
     sigemptyset(&signals);
-    sigaddset(&signals, SIGVTALRM);
+    sigaddset(&signals, lent_signal);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     return true;
 }

@@ -1,5 +1,6 @@
 // A value as plain data, for people and scripts to look at.
 #include "base/digest.h"
+#include "base/entry.h"
 #include "base/text.h"
 #include "base/vec.h"
 #include "plush/run.h"
@@ -99,6 +100,7 @@ static PlushData describe_part(PlushArena *arena, const PlushPart *part, Extent 
 
 PlushData plush_value_describe(PlushArena *arena, const PlushValue *value)
 {
+    GUARDED(NULL, (PlushData){0});
     PlushData record = PLUSH_DATA_EMPTY_RECORD, parts = PLUSH_DATA_EMPTY_LIST;
     PlushArena *scratch = plush_arena_create(arena);
     PlushError ignored;

@@ -1,5 +1,6 @@
 #include "value/part.h"
 
+#include "base/entry.h"
 #include "base/guard.h"
 #include "base/list.h"
 #include "base/map.h"
@@ -57,11 +58,13 @@ const char *plush_kind_name(PlushKind kinds)
     return kinds & ~PLUSH_GEOMETRY ? "any" : "geometry";
 }
 
-void plush_value_add(PlushArena *arena, PlushValue *value, const PlushPart *part)
+bool plush_value_add(PlushArena *arena, PlushValue *value, const PlushPart *part)
 {
+    GUARDED(NULL, false);
     PlushPart *parts = array_extend(arena, value->parts, value->part_count, sizeof *part);
     parts[value->part_count++] = *part;
     value->parts = parts;
+    return true;
 }
 
 const PlushPart *plush_value_find(const PlushValue *value, const char *name)
@@ -81,6 +84,7 @@ static size_t within_limit(size_t count, const char *noun)
 
 PlushVec3 *plush_part_new_points(PlushArena *arena, PlushPart *part, size_t point_count)
 {
+    GUARDED(NULL, NULL);
     Vec3 *points = buffer_create(arena, within_limit(point_count, "points"), sizeof *points, SCALAR_FLOAT);
     part->points = points;
     part->point_count = point_count;
@@ -89,6 +93,7 @@ PlushVec3 *plush_part_new_points(PlushArena *arena, PlushPart *part, size_t poin
 
 int32_t *plush_part_new_starts(PlushArena *arena, PlushPart *part, size_t face_count)
 {
+    GUARDED(NULL, NULL);
     int32_t *starts = buffer_create(arena, within_limit(face_count, "faces") + 1, sizeof *starts, SCALAR_INT);
     starts[0] = 0;
     part->starts = starts;
@@ -98,6 +103,7 @@ int32_t *plush_part_new_starts(PlushArena *arena, PlushPart *part, size_t face_c
 
 int32_t *plush_part_new_corners(PlushArena *arena, PlushPart *part, size_t corner_count)
 {
+    GUARDED(NULL, NULL);
     int32_t *corners = buffer_create(arena, within_limit(corner_count, "corners"), sizeof *corners, SCALAR_INT);
     part->corners = corners;
     part->corner_count = corner_count;
@@ -120,15 +126,19 @@ static void edit_attributes(PlushArena *arena, PlushPart *part, const char *name
     part->attribute_count = count;
 }
 
-void plush_part_share(PlushArena *arena, PlushPart *part, PlushAttribute attribute)
+bool plush_part_share(PlushArena *arena, PlushPart *part, PlushAttribute attribute)
 {
+    GUARDED(NULL, false);
     attribute.name = string_copy(arena, attribute.name);
     edit_attributes(arena, part, attribute.name, &attribute);
+    return true;
 }
 
-void plush_part_remove(PlushArena *arena, PlushPart *part, const char *name)
+bool plush_part_remove(PlushArena *arena, PlushPart *part, const char *name)
 {
+    GUARDED(NULL, false);
     edit_attributes(arena, part, name, NULL);
+    return true;
 }
 
 void *part_new_raw(PlushArena *arena, PlushPart *part, const char *name, PlushDomain domain, PlushType type,
@@ -144,20 +154,23 @@ void *part_new_raw(PlushArena *arena, PlushPart *part, const char *name, PlushDo
 
 void *plush_part_new_attribute(PlushArena *arena, PlushPart *part, const char *name, PlushDomain domain, PlushType type)
 {
+    GUARDED(NULL, NULL);
     void *items = part_new_raw(arena, part, name, domain, type, plush_part_count(part, domain));
     return memset(items, 0, buffer_size(items));
 }
 
 void *plush_part_new_array(PlushArena *arena, PlushPart *part, const char *name, PlushType type, size_t count)
 {
+    GUARDED(NULL, NULL);
     void *items = part_new_raw(arena, part, name, PLUSH_ON_PART, type, count);
     return memset(items, 0, buffer_size(items));
 }
 
 // Each string is stored once, after "" at offset 0, so that a zeroed item reads as no text.
-void plush_part_set_text(PlushArena *arena, PlushPart *part, const char *name, PlushDomain domain,
+bool plush_part_set_text(PlushArena *arena, PlushPart *part, const char *name, PlushDomain domain,
                          const char *const *strings)
 {
+    GUARDED(NULL, false);
     size_t count = plush_part_count(part, domain);
     int32_t *offsets = buffer_create(arena, count, sizeof *offsets, SCALAR_INT);
     PlushArena *scratch = plush_arena_create(arena);
@@ -175,7 +188,7 @@ void plush_part_set_text(PlushArena *arena, PlushPart *part, const char *name, P
     }
     const char *text = memcpy(buffer_create(arena, table.size, 1, SCALAR_BYTE), table.bytes, table.size);
     plush_arena_destroy(scratch);
-    plush_part_share(arena, part, (PlushAttribute){name, domain, PLUSH_TYPE_TEXT, count, offsets, text});
+    return plush_part_share(arena, part, (PlushAttribute){name, domain, PLUSH_TYPE_TEXT, count, offsets, text});
 }
 
 const PlushAttribute *plush_part_find(const PlushPart *part, const char *name)
@@ -221,6 +234,7 @@ size_t plush_part_count(const PlushPart *part, PlushDomain domain)
 
 const PlushVec3 *plush_part_points_about(PlushArena *arena, const PlushPart *part, PlushVec3d origin)
 {
+    GUARDED(NULL, NULL);
     if (vec3d_equal(part->origin, origin))
         return part->points;
     Vec3d shift = vec3d_sub(part->origin, origin);

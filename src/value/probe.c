@@ -1,6 +1,7 @@
 // Looks inside the kinds of part whose layout is private.
 #include "plush/probe.h"
 
+#include "base/entry.h"
 #include "value/morphs.h"
 #include "value/volume.h"
 
@@ -24,6 +25,7 @@ static void join_grid(PlushArena *arena, PlushPart *grid, const int32_t sides[2]
 bool plush_volume_slice(PlushArena *arena, const PlushPart *part, int axis, double share, PlushPart *slice,
                         PlushError *error)
 {
+    GUARDED(error, false);
     Volume volume;
     if (!volume_of_part(part, &volume, error))
         return false;
@@ -67,6 +69,7 @@ static Vec3 move_at(const MorphShape *shape, size_t point)
 
 bool plush_morphs_at(PlushArena *arena, const PlushPart *part, size_t point, PlushData *moves, PlushError *error)
 {
+    GUARDED(error, false);
     Morphs morphs;
     if (!morphs_of_part(arena, part, &morphs, error))
         return false;

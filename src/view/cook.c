@@ -113,13 +113,13 @@ static void survey(const Turn *turn, const PlushReport *run)
                                      (size_t)fmin((double)take->frame_count, (double)begin + MOST_RUN_FRAMES));
     options.dry = options.silent = true;
     options.on_frame = NULL;
-    const PlushReport *shown = plush_run(turn->arena, viewer->engine, &options, 1);
+    PlushReport shown = plush_run(turn->arena, viewer->engine, &options);
     options.node_count = 0;
     PlushReport whole;
     PlushData changes = plush_why(turn->arena, viewer->engine, &options, &whole), nodes = PLUSH_DATA_EMPTY_LIST;
     bool interrupted = plush_engine_interrupted(viewer->engine);
-    for (size_t i = 0; i < shown->node_count; i++) {
-        const PlushNodeReport *verdict = &shown->nodes[i];
+    for (size_t i = 0; i < shown.node_count; i++) {
+        const PlushNodeReport *verdict = &shown.nodes[i];
         if (interrupted && !run)
             return;
         plush_data_push(take->arena, &nodes,
@@ -131,8 +131,8 @@ static void survey(const Turn *turn, const PlushReport *run)
     take->nodes = nodes;
     take->changes = changes;
     take->surveyed = true;
-    for (size_t i = 0; i < shown->input_count; i++)
-        stamps_add(take->inputs, shown->inputs[i]);
+    for (size_t i = 0; i < shown.input_count; i++)
+        stamps_add(take->inputs, shown.inputs[i]);
     viewer_announce(viewer);
     plush_arena_destroy(lock);
 }
@@ -168,7 +168,8 @@ static bool take_turn(void *context, PlushError *error)
                                         ? run_of(&take->sides[SIDE_COMPARED], turn->begin, turn->end)
                                         : (PlushRunOptions){0}};
     size_t count = runs[SIDE_COMPARED].graph ? SIDE_COUNT : 1;
-    const PlushReport *reports = plush_run(turn->arena, turn->viewer->engine, runs, count);
+    PlushReport reports[SIDE_COUNT];
+    plush_run_all(turn->arena, turn->viewer->engine, runs, count, reports);
     if (note_reports(turn, reports, count))
         survey(turn, reports);
     return true;

@@ -225,7 +225,7 @@ bool save_glb(Viewer *viewer, PlushArena *arena, const PlushData *nodes, const c
         return false;
     plush_arena_defer(arena, destroy_engine, engine);
     PlushRunOptions run = {graph, (const char *[]){EXPORTER}, 1, true, frame, frame, viewer->options.run.out};
-    const PlushReport *report = plush_run(arena, engine, &run, 1);
-    *path = report->file_count ? report->files[0] : "";
-    return report->status == PLUSH_OK || plush_error_set(error, "%s", report->messages);
+    PlushReport report = plush_run(arena, engine, &run);
+    *path = report.file_count ? report.files[0] : "";
+    return report.status == PLUSH_OK || plush_error_set(error, "%s", report.messages);
 }

@@ -53,6 +53,7 @@ static void write_shot(void)
 static const char *succeed(TestRun run)
 {
     assert_string_equal(run.status ? run.output : "", "");
+    assert_int_equal(run.status, 0);
     return run.output;
 }
 

@@ -208,7 +208,7 @@ static void compare_runs(World *world, PlushEngine *lasting, Tally *tally)
     PlushEngineOptions options = {.threads = 1 + (int)draw(world, 2), .memory = draw(world, 3) ? 0 : 1};
     PlushReport warm = draw(world, 2)
                            ? test_run_with((PlushRunOptions){graph, .out = "warm"}, options)
-                           : *plush_run(test_arena(), lasting, &(PlushRunOptions){graph, .out = test_path("warm")}, 1);
+                           : plush_run(test_arena(), lasting, &(PlushRunOptions){graph, .out = test_path("warm")});
     test_remove("cold");
     PlushReport cold = test_run_with((PlushRunOptions){graph, .out = "cold"}, (PlushEngineOptions){"cold/cache", 1});
     test_remove("cold/cache");

@@ -89,7 +89,7 @@ static PlushData nudged(const PlushParam *param, const PlushData *now)
 
 static PlushReport run_it(PlushEngine *engine, const PlushGraph *graph)
 {
-    return *plush_run(test_arena(), engine, &(PlushRunOptions){graph, &IT, 1, true, 2, 2, test_path("out")}, 1);
+    return plush_run(test_arena(), engine, &(PlushRunOptions){graph, &IT, 1, true, 2, 2, test_path("out")});
 }
 
 static void complain(Trial *trial, const char *name, const char *fault, const char *messages)

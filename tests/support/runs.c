@@ -28,7 +28,7 @@ PlushReport test_run_with(PlushRunOptions run, PlushEngineOptions options)
     PlushError error;
     PlushEngine *engine = plush_engine_create(&options, &error);
     assert_non_null(engine);
-    PlushReport report = *plush_run(test_arena(), engine, &run, 1);
+    PlushReport report = plush_run(test_arena(), engine, &run);
     plush_engine_destroy(engine);
     return report;
 }

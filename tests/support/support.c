@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,8 @@ int test_setup(void **state)
     pool_enter(pool_create(arena, 2));
     unsetenv("PLUSH_CACHE");
     unsetenv("PLUSH_PATH");
+    unsetenv("PLUSH_PLUGINS");
+    plush_lend_signal(SIGVTALRM);
     return mkdtemp(folder) ? 0 : -1;
 }
 

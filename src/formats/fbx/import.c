@@ -8,6 +8,7 @@
 #include <assimp/config.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -142,6 +143,8 @@ static bool brings_assimp_down(const Records *file)
         rlim_t seconds = LEAST_SECONDS + file->size / BYTES_A_SECOND;
         setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        for (int number = 1; number < NSIG; number++) // The host's crash reporter must not take this for its own end.
+            signal(number, SIG_DFL);
         close(STDERR_FILENO);
         assimp.ReleaseImport(import(file));
         _exit(0);

@@ -203,7 +203,7 @@ static float optional_radius(lua_State *lua, int index)
 }
 
 // The time that a tree takes to build is not the code's.
-static void restart_clock(lua_State *lua, sig_atomic_t ticks) { sandbox_of(lua)->ticks = ticks; }
+static void restart_clock(lua_State *lua, sig_atomic_t ticks) { sandbox_set_ticks(sandbox_of(lua), ticks); }
 
 static const Bvh *point_tree(lua_State *lua, Subject *subject)
 {
