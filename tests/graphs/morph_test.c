@@ -3,7 +3,9 @@
 #include "tests/support/support.h"
 
 #include "anim/widget.h"
+#include "base/random.h"
 #include "base/text.h"
+#include "geo/deform/morphing.h"
 #include "geo/normals.h"
 
 static const char SHAPES[] = "nodes:\n"
@@ -118,6 +120,31 @@ static void deltas_are_sparse_and_carry_normals(void **state)
         steepest = minf(steepest, fresh[i].y);
     }
     assert_true(steepest < 0.95F);
+}
+
+// More points than a chunk holds, and more targets than are added at once, from empty to whole.
+static void many_targets_add_up_in_their_order_to_the_bit(void **state)
+{
+    (void)state;
+    enum { POINTS = 20003, TARGETS = 21 };
+    PlushPart base = {"cloud", PLUSH_POINTS};
+    memset(plush_part_new_points(test_arena(), &base, POINTS), 0, POINTS * sizeof(Vec3));
+    Vec3 *expected = PLUSH_NEW(test_arena(), Vec3, POINTS);
+    Morphs morphs = {base};
+    float weights[TARGETS];
+    for (size_t t = 0; t < TARGETS; t++) {
+        Vec3 *moves = PLUSH_NEW(test_arena(), Vec3, POINTS);
+        weights[t] = 0.07F * (float)t - 0.3F;
+        for (size_t i = t % 3 * 7000; i < POINTS; i++) {
+            if (random_bits(t, i / 20) % (TARGETS - 1) < t)
+                moves[i] = (Vec3){sinf((float)(i + t)), (float)t, 1e-3F * (float)i};
+            expected[i] = vec3_add_scaled(expected[i], moves[i], weights[t]);
+        }
+        MorphTarget target = {"target"};
+        morph_target_put(test_arena(), &target, morph_shape_pack(test_arena(), 1, moves, NULL, POINTS));
+        LIST_PUSH(test_arena(), &morphs.targets, target);
+    }
+    assert_memory_equal(morphs_apply(test_arena(), &base, &morphs, weights).points, expected, POINTS * sizeof(Vec3));
 }
 
 static void targets_apply_to_a_base_that_has_moved_and_pass_to_another_node(void **state)
@@ -243,6 +270,7 @@ int main(void)
         TEST(halves_follow_the_mask_and_sum_to_the_whole),
         TEST(a_half_can_be_split_again_in_any_order),
         TEST(deltas_are_sparse_and_carry_normals),
+        TEST(many_targets_add_up_in_their_order_to_the_bit),
         TEST(targets_apply_to_a_base_that_has_moved_and_pass_to_another_node),
         TEST(a_viewer_can_read_the_widgets_and_their_faces),
         TEST(mistakes_are_named),

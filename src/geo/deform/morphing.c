@@ -5,9 +5,13 @@
 
 #include <string.h>
 
-// The sums of one chunk stay in the first-level cache while every target is added to them.
-enum { CHUNK_BLOCKS = 256, CHUNK_POINTS = CHUNK_BLOCKS * MORPH_BLOCK, BLOCK_FLOATS = 3 * MORPH_BLOCK };
-enum { FETCH_AHEAD = 3072, CACHE_LINE = 64 }; // Bytes.
+// Memory is what limits a blend, and a core draws on it twice as fast from several places at once as from one. So
+// targets are added STREAMS at a time, to a chunk of sums that stays in the second-level cache.
+enum { STREAMS = 8, FETCH_AHEAD = 768, CACHE_LINE = 64 }; // The last two are bytes.
+enum { CHUNK_BLOCKS = 1024, CHUNK_POINTS = CHUNK_BLOCKS * MORPH_BLOCK, BLOCK_FLOATS = 3 * MORPH_BLOCK };
+
+typedef float Quad __attribute__((vector_size(16), aligned(4)));
+enum { BLOCK_QUADS = BLOCK_FLOATS / 4 };
 
 static inline Vec3 face_area(const PlushPart *mesh, const Vec3 *points, size_t face)
 {
@@ -204,14 +208,77 @@ static size_t first_block_from(const MorphShape *shape, size_t block)
     return low;
 }
 
-static inline void add_block(float *restrict sums, const float *restrict deltas, float share)
+// What is left of one term's deltas within a chunk.
+typedef struct {
+    const int32_t *block, *end;
+    const float *deltas;
+    float share;
+} Stream;
+
+static Stream stream_of(Term term, bool turning, size_t first_block)
 {
-    // Memory is what limits a blend, and the processor's own prefetching starts again on every page.
-    __builtin_prefetch((const char *)deltas + FETCH_AHEAD);
-    __builtin_prefetch((const char *)deltas + FETCH_AHEAD + CACHE_LINE);
-#pragma GCC unroll 24
-    for (size_t i = 0; i < BLOCK_FLOATS; i++)
-        sums[i] += deltas[i] * share;
+    const MorphShape *shape = term.shape;
+    const float *deltas = (const float *)(turning ? shape->turns : shape->moves);
+    if (!deltas)
+        return (Stream){0};
+    size_t begin = first_block_from(shape, first_block), end = first_block_from(shape, first_block + CHUNK_BLOCKS);
+    return (Stream){shape->blocks + begin, shape->blocks + end, deltas + begin * BLOCK_FLOATS, term.share};
+}
+
+// How many blocks, up to `most`, it has with no gap from its next.
+static size_t stream_run(const Stream *stream, size_t most)
+{
+    size_t run = 1;
+    most = min_size(most, (size_t)(stream->end - stream->block));
+    if ((size_t)(stream->block[most - 1] - stream->block[0]) == most - 1)
+        return most;
+    while ((size_t)(stream->block[run] - stream->block[0]) == run)
+        run++;
+    return run;
+}
+
+// Adds the next `run` blocks of each stream.
+static void add_run(float *sums, Stream *const *streams, size_t count, size_t run)
+{
+    for (size_t at = 0; at < run * BLOCK_FLOATS; at += BLOCK_FLOATS) {
+        Quad block[BLOCK_QUADS];
+#pragma GCC unroll 6
+        for (size_t i = 0; i < BLOCK_QUADS; i++)
+            block[i] = ((const Quad *)(sums + at))[i];
+        for (size_t s = 0; s < count; s++) {
+            const Quad *deltas = (const Quad *)(streams[s]->deltas + at);
+            __builtin_prefetch((const char *)deltas + FETCH_AHEAD);
+            __builtin_prefetch((const char *)deltas + FETCH_AHEAD + CACHE_LINE);
+#pragma GCC unroll 6
+            for (size_t i = 0; i < BLOCK_QUADS; i++)
+                block[i] += deltas[i] * streams[s]->share;
+        }
+#pragma GCC unroll 6
+        for (size_t i = 0; i < BLOCK_QUADS; i++)
+            ((Quad *)(sums + at))[i] = block[i];
+    }
+    for (size_t s = 0; s < count; s++) {
+        streams[s]->block += run;
+        streams[s]->deltas += run * BLOCK_FLOATS;
+    }
+}
+
+// In runs of blocks that the same streams have. Each point takes its terms in their order.
+static void add_streams(float *sums, size_t first_block, Stream *streams, size_t count)
+{
+    for (size_t done = 0, run; done < CHUNK_BLOCKS; done += run) {
+        Stream *present[STREAMS];
+        size_t present_count = 0;
+        run = CHUNK_BLOCKS - done;
+        for (Stream *stream = streams; stream < streams + count; stream++) {
+            size_t gap = stream->block < stream->end ? (size_t)*stream->block - first_block - done : run;
+            run = gap ? min_size(run, gap) : stream_run(stream, run);
+            if (!gap)
+                present[present_count++] = stream;
+        }
+        if (present_count)
+            add_run(sums + done * BLOCK_FLOATS, present, present_count, run);
+    }
 }
 
 static void sum_chunk(void *context, PlushChunk chunk)
@@ -221,13 +288,14 @@ static void sum_chunk(void *context, PlushChunk chunk)
     size_t first = chunk.begin / MORPH_BLOCK, size = (chunk.end - chunk.begin) * sizeof(Vec3);
     if (job->from)
         memcpy(sums, job->from + chunk.begin, size);
-    for (size_t t = 0; t < job->terms.count; t++) {
-        const MorphShape shape = *job->terms.items[t].shape;
-        const float *deltas = (const float *)(job->turning ? shape.turns : shape.moves),
-                    share = job->terms.items[t].share;
-        size_t end = deltas ? first_block_from(&shape, first + CHUNK_BLOCKS) : 0;
-        for (size_t b = first_block_from(&shape, first); b < end; b++)
-            add_block(sums + ((size_t)shape.blocks[b] - first) * BLOCK_FLOATS, deltas + b * BLOCK_FLOATS, share);
+    for (size_t t = 0; t < job->terms.count;) {
+        Stream streams[STREAMS];
+        size_t count = 0;
+        for (; count < STREAMS && t < job->terms.count; t++) {
+            streams[count] = stream_of(job->terms.items[t], job->turning, first);
+            count += streams[count].block != streams[count].end;
+        }
+        add_streams(sums, first, streams, count);
     }
     memcpy(job->to + chunk.begin, sums, size);
 }
