@@ -72,13 +72,29 @@ uint64_t memory_installed(void)
     return bytes;
 }
 
+// malloc is several times quicker than aligned_alloc. The byte before a block says how far back its allocation starts.
+static void *take_small(size_t size)
+{
+    void *exact;
+    if (MEMORY_CHECKED)
+        return posix_memalign(&exact, MEMORY_ALIGNMENT, size ? size : 1) ? NULL : exact;
+    uint8_t *start = malloc(size + MEMORY_ALIGNMENT);
+    if (!start)
+        return NULL;
+    size_t padding = MEMORY_ALIGNMENT - (uintptr_t)start % MEMORY_ALIGNMENT;
+    start[padding - 1] = (uint8_t)padding;
+    return start + padding;
+}
+
+static void give_small(uint8_t *block) { free(MEMORY_CHECKED ? block : block - block[-1]); }
+
 void *memory_try(size_t size)
 {
     void *address = NULL;
     if (size > memory_installed())
         return NULL;
     if (!is_large(size))
-        return posix_memalign(&address, MEMORY_ALIGNMENT, size ? size : 1) ? NULL : address;
+        return take_small(size);
 
     size = size_class(size);
     pthread_mutex_lock(&large.lock);
@@ -109,7 +125,7 @@ void *memory_take(size_t size)
 void memory_give(void *block, size_t size)
 {
     if (!is_large(size)) {
-        free(block);
+        give_small(block);
         return;
     }
     size = size_class(size);
