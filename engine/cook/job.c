@@ -5,8 +5,9 @@
 #include "engine/cook/stream.h"
 #include "engine/cook/task.h"
 
-// Values this small go to disk whatever their node says: keeping them costs next to nothing.
-enum { SMALL_VALUE_BYTES = 16 << 10 };
+// Values this small go to disk whatever their node says. Writing larger ones on every frame costs about as much as
+// cooking them again.
+enum { SMALL_VALUE_BYTES = 4 << 10 };
 
 static Session *session_of(const Job *job) { return job->task->node->run->session; }
 

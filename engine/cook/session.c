@@ -99,7 +99,8 @@ Session *session_create(PlushArena *arena, PlushEngine *engine, const PlushRunOp
     *session = (Session){arena, plush_arena_create(arena), engine, .began = clock_seconds()};
     session->files = file_states_create(arena, engine->cache);
     session->preparations = preparations_create(plush_arena_create(arena));
-    session->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    // It is held for less time than a sleeper takes to wake, so a thread spins first.
+    session->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     session->runs = PLUSH_NEW(arena, Run, count);
     session->run_count = count;
     plush_arena_defer(arena, unpin_all, session);

@@ -19,7 +19,8 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         if (!clip_of_part(arena, &in->parts[i], &clip, plush_error(cook)))
             return false;
         Pose pose = params->rest ? pose_at_rest(arena, clip.name, &clip.skeleton) : clip_pose(arena, &clip, time);
-        motion_output_pose(cook, &pose);
+        PlushPart part = pose_part_sharing(arena, &pose, &in->parts[i]);
+        plush_value_add(arena, plush_output(cook, "out"), &part);
     }
     return true;
 }

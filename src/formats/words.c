@@ -105,6 +105,18 @@ double words_number(Words *words, const char *wanted)
     return number;
 }
 
+bool words_plain_line(const char *at, double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!decimal_scan(&at, &numbers[i]) || !(fabs(numbers[i]) < LARGEST) || (unsigned char)*at > ' ')
+            return false;
+        while (*at == ' ' || *at == '\t')
+            at++;
+    }
+    at += *at == '\r';
+    return !*at || *at == '\n';
+}
+
 const char *words_rest(Words *words, const char *stops)
 {
     while (is_space(*words->at) && !ends_line(*words->at))

@@ -24,5 +24,7 @@ bool words_take(Words *words, const char *word);
 void words_expect(Words *words, const char *word);
 // A number below 1e12 in size, with a decimal point or comma.
 double words_number(Words *words, const char *wanted);
+// Reads a line that is just `count` such numbers, with decimal points, from its first. False for any other line.
+bool words_plain_line(const char *at, double *numbers, size_t count);
 // Up to the end of the line or any of `stops`, without the space around it.
 const char *words_rest(Words *words, const char *stops);

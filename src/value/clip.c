@@ -70,6 +70,33 @@ Clip clip_create(PlushArena *arena, const char *name, const Skeleton *skeleton, 
     return (Clip){name, *skeleton, start, end, rate, PLUSH_NEW(arena, Track, skeleton->count)};
 }
 
+static Track keys_create(PlushArena *arena, size_t count)
+{
+    check_key_count((double)count);
+    return (Track){count,
+                   0,
+                   buffer_create(arena, count, sizeof(double), SCALAR_DOUBLE),
+                   buffer_create(arena, count, sizeof(Vec3d), SCALAR_DOUBLE),
+                   buffer_create(arena, count, sizeof(Quat), SCALAR_FLOAT),
+                   buffer_create(arena, count, sizeof(Vec3), SCALAR_FLOAT)};
+}
+
+static Track keys_slice(const Track *keys, size_t first, size_t count, size_t capacity)
+{
+    return (Track){
+        count, capacity, keys->times + first, keys->shifts + first, keys->turns + first, keys->scales + first};
+}
+
+void clip_reserve(PlushArena *arena, Clip *clip, const size_t *counts)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < clip->skeleton.count; i++)
+        total += counts[i];
+    clip->keys = keys_create(arena, total);
+    for (size_t i = 0, at = 0; i < clip->skeleton.count; at += counts[i++])
+        clip->tracks[i] = keys_slice(&clip->keys, at, 0, counts[i]);
+}
+
 Local clip_local(const Clip *clip, size_t joint, double time)
 {
     const Track *track = &clip->tracks[joint];
@@ -193,27 +220,52 @@ static void store_array(PlushArena *arena, PlushPart *part, const char *name, Pl
     memcpy(part_new_raw(arena, part, name, PLUSH_ON_PART, type, size / plush_type_size(type)), items, size);
 }
 
-static void store_tracks(PlushArena *arena, PlushPart *part, const Clip *clip)
+static bool keys_hold_tracks(const Clip *clip)
 {
-    int32_t *counts = plush_part_new_attribute(arena, part, "keys", PLUSH_ON_POINT, PLUSH_TYPE_INT);
+    size_t at = 0;
+    for (const Track *track = clip->tracks; track < clip->tracks + clip->skeleton.count; at += track++->count) {
+        if (!track->count)
+            continue;
+        if (at + track->count > clip->keys.count)
+            return false;
+        Track place = keys_slice(&clip->keys, at, 0, 0);
+        if (track->times != place.times || track->shifts != place.shifts || track->turns != place.turns ||
+            track->scales != place.scales)
+            return false;
+    }
+    return at && at == clip->keys.count;
+}
+
+static Track gather_keys(PlushArena *arena, const Clip *clip)
+{
     size_t total = 0;
     for (size_t i = 0; i < clip->skeleton.count; i++)
         total += clip->tracks[i].count;
-    check_key_count((double)total);
-    double *times = part_new_raw(arena, part, ".key_time", PLUSH_ON_PART, PLUSH_TYPE_DOUBLE, total);
-    Vec3d *shifts = part_new_raw(arena, part, ".key_shift", PLUSH_ON_PART, PLUSH_TYPE_DOUBLE, 3 * total);
-    Quat *turns = part_new_raw(arena, part, ".key_turn", PLUSH_ON_PART, PLUSH_TYPE_VEC4, total);
-    Vec3 *scales = part_new_raw(arena, part, ".key_scale", PLUSH_ON_PART, PLUSH_TYPE_VEC3, total);
+    Track keys = keys_create(arena, total);
     for (size_t i = 0, at = 0; i < clip->skeleton.count; at += clip->tracks[i++].count) {
         const Track *track = &clip->tracks[i];
         if (!track->count)
             continue;
-        counts[i] = (int32_t)track->count;
-        memcpy(times + at, track->times, track->count * sizeof *times);
-        memcpy(shifts + at, track->shifts, track->count * sizeof *shifts);
-        memcpy(turns + at, track->turns, track->count * sizeof *turns);
-        memcpy(scales + at, track->scales, track->count * sizeof *scales);
+        memcpy(keys.times + at, track->times, track->count * sizeof *keys.times);
+        memcpy(keys.shifts + at, track->shifts, track->count * sizeof *keys.shifts);
+        memcpy(keys.turns + at, track->turns, track->count * sizeof *keys.turns);
+        memcpy(keys.scales + at, track->scales, track->count * sizeof *keys.scales);
     }
+    return keys;
+}
+
+static void store_tracks(PlushArena *arena, PlushPart *part, const Clip *clip)
+{
+    int32_t *counts = plush_part_new_attribute(arena, part, "keys", PLUSH_ON_POINT, PLUSH_TYPE_INT);
+    for (size_t i = 0; i < clip->skeleton.count; i++)
+        counts[i] = (int32_t)clip->tracks[i].count;
+    Track keys = keys_hold_tracks(clip) ? clip->keys : gather_keys(arena, clip);
+    const PlushAttribute arrays[] = {{".key_time", PLUSH_ON_PART, PLUSH_TYPE_DOUBLE, keys.count, keys.times},
+                                     {".key_shift", PLUSH_ON_PART, PLUSH_TYPE_DOUBLE, 3 * keys.count, keys.shifts},
+                                     {".key_turn", PLUSH_ON_PART, PLUSH_TYPE_VEC4, keys.count, keys.turns},
+                                     {".key_scale", PLUSH_ON_PART, PLUSH_TYPE_VEC3, keys.count, keys.scales}};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        plush_part_share(arena, part, arrays[i]);
 }
 
 PlushPart clip_part(PlushArena *arena, const Clip *clip)
@@ -246,8 +298,9 @@ static bool load_tracks(const PlushPart *part, Clip *clip)
     Vec3 *scales = (Vec3 *)part_array(part, ".key_scale", PLUSH_TYPE_VEC3, total);
     if (!counts || !times || !shifts || !turns || !scales)
         return false;
+    clip->keys = (Track){total, 0, times, shifts, turns, scales};
     for (size_t i = 0, at = 0; i < part->point_count; at += (size_t)counts[i++])
-        clip->tracks[i] = (Track){(size_t)counts[i], 0, times + at, shifts + at, turns + at, scales + at};
+        clip->tracks[i] = keys_slice(&clip->keys, at, (size_t)counts[i], 0);
     return true;
 }
 

@@ -26,6 +26,7 @@ typedef struct Clip {
     Track *tracks;     // One for each joint.
     size_t channel_count;
     Channel *channels;
+    Track keys; // May hold every track's keys, end to end. While it does, a part shares them and need not copy them.
 } Clip;
 
 // Both leave the keys that the track shares with a part as they are.
@@ -47,6 +48,8 @@ Between times_find(const double *times, size_t count, double time);
 
 // It has no keys yet.
 Clip clip_create(PlushArena *arena, const char *name, const Skeleton *skeleton, double start, double end, double rate);
+// Gives a clip with no keys room for just so many of each joint, in its `keys`.
+void clip_reserve(PlushArena *arena, Clip *clip, const size_t *counts);
 Local clip_local(const Clip *clip, size_t joint, double time);
 Transform clip_world(const Clip *clip, int32_t joint, double time);
 // Fills `width` numbers.
@@ -67,6 +70,7 @@ Times times_even(PlushArena *arena, double start, double end, double rate, size_
 // A clip of whole poses, one for each time, which all have the first one's joints.
 Clip clip_of_poses(PlushArena *arena, const Pose *poses, Times times, double rate);
 
+// It may share the clip's `keys`.
 PlushPart clip_part(PlushArena *arena, const Clip *clip);
 // The lists of tracks and channels are the caller's to change. The keys are the part's.
 bool clip_of_part(PlushArena *arena, const PlushPart *part, Clip *clip, PlushError *error);

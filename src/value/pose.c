@@ -1,5 +1,6 @@
 #include "value/pose.h"
 
+#include "base/list.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "value/part.h"
@@ -138,17 +139,25 @@ static Local *load_locals(PlushArena *arena, const PlushPart *part, LocalNames n
     return locals;
 }
 
+static PlushPart joints_part(PlushArena *arena, const char *name, PlushKind kind, const Skeleton *skeleton,
+                             const Local *locals)
+{
+    const Transform *worlds = skeleton_worlds(arena, skeleton, locals);
+    PlushPart part = {name, kind, skeleton->count ? origin_near(worlds[0].offset) : (Vec3d){0}};
+    Vec3 *points = plush_part_new_points(arena, &part, skeleton->count);
+    for (size_t i = 0; i < skeleton->count; i++)
+        points[i] = vec3_from(vec3d_sub(worlds[i].offset, part.origin));
+    return part;
+}
+
 PlushPart skeleton_part(PlushArena *arena, const char *name, PlushKind kind, const Skeleton *skeleton,
                         const Local *locals)
 {
     size_t count = skeleton->count;
-    const Transform *worlds = skeleton_worlds(arena, skeleton, locals);
-    PlushPart part = {name, kind, count ? origin_near(worlds[0].offset) : (Vec3d){0}};
-    Vec3 *points = plush_part_new_points(arena, &part, count);
+    PlushPart part = joints_part(arena, name, kind, skeleton, locals);
     int32_t *parents = part_new_raw(arena, &part, "parent", PLUSH_ON_POINT, PLUSH_TYPE_INT, count);
     Vec3 *tips = part_new_raw(arena, &part, ".tip", PLUSH_ON_POINT, PLUSH_TYPE_VEC3, count);
     for (size_t i = 0; i < count; i++) {
-        points[i] = vec3_from(vec3d_sub(worlds[i].offset, part.origin));
         parents[i] = skeleton->parents[i];
         tips[i] = skeleton->tips ? skeleton->tips[i] : (Vec3){0};
     }
@@ -177,9 +186,8 @@ Pose pose_at_rest(PlushArena *arena, const char *name, const Skeleton *skeleton)
     return (Pose){name, *skeleton, PLUSH_COPY(arena, Local, skeleton->rest, skeleton->count)};
 }
 
-PlushPart pose_part(PlushArena *arena, const Pose *pose)
+static PlushPart with_pose(PlushArena *arena, PlushPart part, const Pose *pose)
 {
-    PlushPart part = skeleton_part(arena, pose->name, PLUSH_POSE, &pose->skeleton, pose->locals);
     store_locals(arena, &part, POSED, pose->locals);
     for (size_t i = 0; i < pose->channel_count; i++) {
         const Channel *channel = &pose->channels[i];
@@ -189,6 +197,25 @@ PlushPart pose_part(PlushArena *arena, const Pose *pose)
                    size);
     }
     return part;
+}
+
+PlushPart pose_part(PlushArena *arena, const Pose *pose)
+{
+    return with_pose(arena, skeleton_part(arena, pose->name, PLUSH_POSE, &pose->skeleton, pose->locals), pose);
+}
+
+PlushPart pose_part_sharing(PlushArena *arena, const Pose *pose, const PlushPart *source)
+{
+    if (!pose->skeleton.tips)
+        return pose_part(arena, pose);
+    const char *const names[] = {AT_REST.scales, AT_REST.shifts, AT_REST.turns, ".tip", "name", "parent"}; // Sorted.
+    PlushAttribute *shared = PLUSH_NEW_RAW(arena, PlushAttribute, COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        shared[i] = *plush_part_find(source, names[i]);
+    PlushPart part = joints_part(arena, pose->name, PLUSH_POSE, &pose->skeleton, pose->locals);
+    part.attributes = shared;
+    part.attribute_count = COUNT_OF(names);
+    return with_pose(arena, part, pose);
 }
 
 bool attribute_is_channel(const PlushAttribute *attribute)

@@ -73,6 +73,8 @@ bool skeleton_of_part(PlushArena *arena, const PlushPart *part, Skeleton *skelet
 Pose pose_at_rest(PlushArena *arena, const char *name, const Skeleton *skeleton);
 // Each channel becomes an attribute of its name.
 PlushPart pose_part(PlushArena *arena, const Pose *pose);
+// The same, for a pose whose skeleton is that of `source`, a pose or a clip: it shares those arrays.
+PlushPart pose_part_sharing(PlushArena *arena, const Pose *pose, const PlushPart *source);
 // The locals and the list of channels are the caller's to change.
 bool pose_of_part(PlushArena *arena, const PlushPart *part, Pose *pose, PlushError *error);
 // Whether an attribute can be a channel: it is made of floats, and is not a node's own.

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "tests/support/runs.h"
 #include "value/clip.h"
+#include "value/sealed.h"
 
 // `take` lasts a second, and turns a quarter as it goes.
 static const char RIG[] =
@@ -134,6 +135,56 @@ static void bvh_positions_replace_offsets_unless_they_are_near_zero(void **state
         assert_near(apart(place(&clip, 1, 0), cases[i].expected), 0, 1e-9);
         assert_string_equal(clip.skeleton.names[1], "a_2");
     }
+}
+
+static void bvh_reads_the_same_plain_wrapped_or_miscounted(void **state)
+{
+    (void)state;
+    enum { FRAMES = 200, WIDTH = 10 };
+    const char *const forms[][3] = {
+        {"200", " ", "\n"}, {"200", "\t", " \r\n\n"}, {"200", "\n", "\n"}, {"9", " ", "\n"}};
+    Clip clips[COUNT_OF(forms)];
+    Text text;
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        text = (Text){test_arena()};
+        text_print(&text,
+                   "HIERARCHY\nROOT a {\nOFFSET 1 2 3\nCHANNELS 9 Xposition Yposition Zposition Yrotation Xrotation "
+                   "Zrotation Xscale Yscale Zscale\nJOINT b {\nOFFSET 1 2 3\nJOINT c {\nOFFSET 3 1 2\nCHANNELS 1 "
+                   "Yrotation\n}}}\nMOTION\nFrames: %s\nFrame Time: 0.005\n",
+                   forms[i][0]);
+        for (int n = 1; n <= FRAMES * WIDTH; n++)
+            text_print(&text, "%.4f%s", n % WIDTH > 6 ? 1.5 + sin(n) : 100 * sin(n), forms[i][n % WIDTH ? 1 : 2]);
+        clips[i] = read_bvh(text_string(&text), "");
+        assert_int_equal(pose_count(&clips[i]), FRAMES);
+        assert_near(widest_gap(&clips[0], &clips[i]), 0, 0);
+    }
+    Clip z_up = read_bvh(text_string(&text), "up: z");
+    for (int frame = 0; frame < FRAMES; frame++) {
+        Vec3d theirs = place(&clips[0], 2, frame * 0.005);
+        assert_near(apart(place(&z_up, 2, frame * 0.005), (Vec3d){theirs.x, theirs.z, -theirs.y}), 0, 1e-4);
+    }
+}
+
+static void parts_share_the_arrays_of_a_clip_that_have_not_changed(void **state)
+{
+    (void)state;
+    const PlushValue *value = test_cook(RIG, "take", 1);
+    Clip clip = clip_in(value);
+    PlushPart same = clip_part(test_arena(), &clip);
+    assert_ptr_equal(plush_part_find(&same, ".key_turn")->items, plush_part_find(value->parts, ".key_turn")->items);
+
+    Pose pose = clip_pose(test_arena(), &clip, 0.3);
+    PlushPart built = pose_part(test_arena(), &pose), shared = pose_part_sharing(test_arena(), &pose, value->parts);
+    PlushError error;
+    assert_memory_equal(&sealed_create(test_arena(), &(PlushValue){1, &built}, &error)->digest,
+                        &sealed_create(test_arena(), &(PlushValue){1, &shared}, &error)->digest, sizeof(PlushDigest));
+
+    Track arm = clip.tracks[ARM];
+    clip.tracks[ARM] = clip.tracks[ELBOW];
+    clip.tracks[ELBOW] = arm;
+    PlushPart swapped = clip_part(test_arena(), &clip);
+    Clip back = clip_in(&(PlushValue){1, &swapped});
+    assert_near(widest_gap(&clip, &back), 0, 0);
 }
 
 static void damaged_bvh_is_an_error_with_its_line(void **state)
@@ -498,6 +549,8 @@ int main(void)
         TEST(angles_make_the_turn_again_in_every_order),
         TEST(bvh_turns_in_the_order_of_its_channels),
         TEST(bvh_positions_replace_offsets_unless_they_are_near_zero),
+        TEST(bvh_reads_the_same_plain_wrapped_or_miscounted),
+        TEST(parts_share_the_arrays_of_a_clip_that_have_not_changed),
         TEST(damaged_bvh_is_an_error_with_its_line),
         TEST(clips_come_back_from_every_format),
         TEST(a_pose_is_written_as_a_point_a_joint),

@@ -2,9 +2,11 @@
 #include "formats/bvh/bvh.h"
 #include "formats/words.h"
 
+#include <stdatomic.h>
+
 // A channel is its kind times three, plus its axis.
 enum { POSITION, ROTATION, SCALE };
-enum { MOST_CHANNELS = 12, GRAIN = 4 };
+enum { MOST_CHANNELS = 12, JOINT_GRAIN = 4, LINE_GRAIN = 64 };
 static const char *const CHANNELS[] = {"Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation",
                                        "Zrotation", "Xscale",    "Yscale",    "Zscale"};
 
@@ -127,6 +129,42 @@ static void read_frame(Reader *reader)
         words_fail(words, "there are over %d keys (joints times frames)", CLIP_MOST_KEYS);
 }
 
+typedef struct {
+    const Reader *reader;
+    LIST(const char *) starts;
+    atomic_bool unusual;
+} Lines;
+
+static void read_lines(void *context, PlushChunk chunk)
+{
+    Lines *lines = context;
+    size_t width = lines->reader->width;
+    for (size_t i = chunk.begin; i < chunk.end && !lines->unusual; i++)
+        if (!words_plain_line(lines->starts.items[i], lines->reader->numbers.items + i * width, width))
+            lines->unusual = true;
+}
+
+// Most files have a frame on each line and nothing else, which threads can read side by side. Otherwise this reads
+// nothing, and leaves read_frame to make sense of it or say what is wrong.
+static void read_plain_frames(Reader *reader)
+{
+    Words words = reader->words;
+    Lines lines = {reader};
+    size_t most =
+        min_size(reader->numbers.capacity / max_size(reader->width, 1), CLIP_MOST_KEYS / reader->joints.count);
+    for (; words_next(&words); words.at = strchrnul(words.at, '\n')) {
+        if (lines.starts.count == most)
+            return;
+        LIST_PUSH(words.arena, &lines.starts, words.at);
+    }
+    plush_parallel(lines.starts.count, LINE_GRAIN, read_lines, &lines);
+    if (lines.unusual)
+        return;
+    reader->words = words;
+    reader->frame_count = lines.starts.count;
+    reader->numbers.count = reader->frame_count * reader->width;
+}
+
 static void read_motion(FormatIo *io, Reader *reader)
 {
     static const double SHORTEST = 1e-5, USUAL_RATE = 24;
@@ -142,6 +180,7 @@ static void read_motion(FormatIo *io, Reader *reader)
     // The count may lie, but a number takes two bytes or more.
     size_t expected = (size_t)fmin(fmax(declared, 0) * (double)reader->width, (double)strlen(words->at) / 2);
     LIST_RESERVE(words->arena, &reader->numbers, expected);
+    read_plain_frames(reader);
     for (; words_next(words); plush_poll())
         read_frame(reader);
     if (seconds < SHORTEST && reader->frame_count > 1)
@@ -176,36 +215,50 @@ static Vec3d to_ours(const Reader *reader, const double v[3])
     return vec3d_scale(reader->z_up ? (Vec3d){v[0], v[2], -v[1]} : (Vec3d){v[0], v[1], v[2]}, reader->unit);
 }
 
-static Local local_of(const Reader *reader, const Joint *joint, const double *numbers)
+// The turn, followed in its own space by one about a coordinate axis: quat_mul with the zeros left out.
+static inline void turn_about(Quat *turn, int axis, float radians)
 {
-    static const Vec3 AXES[2][3] = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}};
-    double shift[] = {joint->offset[0], joint->offset[1], joint->offset[2]};
-    float scale[] = {1, 1, 1};
-    Quat turn = QUAT_IDENTITY;
-    for (size_t k = 0; k < joint->channel_count; k++) {
-        int kind = joint->channels[k] / 3, axis = joint->channels[k] % 3;
-        double number = numbers[joint->column + k];
+    float sine = sinf(radians / 2), cosine = cosf(radians / 2), *v = (float *)turn;
+    int next = (axis + 1) % 3, last = (axis + 2) % 3;
+    float along = v[axis], a = v[next], b = v[last], w = turn->w;
+    v[axis] = w * sine + along * cosine;
+    v[next] = a * cosine + b * sine;
+    v[last] = b * cosine - a * sine;
+    turn->w = w * cosine - along * sine;
+}
+
+// Applies one of a joint's channels to all of its keys.
+static void apply_channel(const Reader *reader, const Joint *joint, size_t channel, const Track *track)
+{
+    int kind = joint->channels[channel] / 3, theirs = joint->channels[channel] % 3;
+    int axis = reader->z_up && theirs ? 3 - theirs : theirs;
+    double sign = reader->z_up && theirs == 1 ? -1 : 1, offset = reader->adds ? joint->offset[theirs] : 0;
+    for (size_t key = 0; key < track->count; key++) {
+        double number = reader->numbers.items[key * reader->width + joint->column + channel];
         if (kind == POSITION)
-            shift[axis] = reader->adds ? joint->offset[axis] + number : number;
+            ((double *)&track->shifts[key])[axis] = sign * (offset + number) * reader->unit;
         else if (kind == SCALE)
-            scale[axis] = (float)number;
+            ((float *)&track->scales[key])[axis] = (float)number;
         else if (number != 0)
-            turn = quat_mul(turn, quat_from_axis(AXES[reader->z_up][axis], (float)(number * RADIANS_PER_DEGREE)));
+            turn_about(&track->turns[key], axis, (float)(sign * number * RADIANS_PER_DEGREE));
     }
-    return (Local){to_ours(reader, shift), turn, {scale[0], scale[1 + reader->z_up], scale[2 - reader->z_up]}};
 }
 
 static void fill_tracks(void *context, PlushChunk chunk)
 {
     const Reader *reader = context;
     for (size_t i = chunk.begin; i < chunk.end; i++) {
-        const Joint *joint = &reader->joints.items[i];
         Track *track = &reader->clip.tracks[i];
-        size_t count = joint->channel_count ? reader->frame_count : 0;
-        track_reserve(reader->words.arena, track, count);
-        for (size_t frame = 0; frame < count; frame++)
-            track_add(reader->words.arena, track, (double)frame / reader->rate,
-                      local_of(reader, joint, reader->numbers.items + frame * reader->width));
+        Local rest = reader->clip.skeleton.rest[i];
+        track->count = track->capacity;
+        for (size_t key = 0; key < track->count; key++) {
+            track->times[key] = (double)key / reader->rate;
+            track->shifts[key] = rest.shift;
+            track->turns[key] = rest.turn;
+            track->scales[key] = rest.scale;
+        }
+        for (size_t k = 0; k < reader->joints.items[i].channel_count; k++)
+            apply_channel(reader, &reader->joints.items[i], k, track);
     }
 }
 
@@ -237,7 +290,11 @@ Clip bvh_read_clip(FormatIo *io, const ClipOptions *options)
     Skeleton skeleton = skeleton_of(io->arena, &reader);
     double end = (double)(max_size(reader.frame_count, 1) - 1) / reader.rate;
     reader.clip = clip_create(io->arena, format_part_name(io->arena, options->path), &skeleton, 0, end, reader.rate);
-    plush_parallel(skeleton.count, GRAIN, fill_tracks, &reader);
+    size_t *counts = PLUSH_NEW_RAW(io->arena, size_t, skeleton.count);
+    for (size_t i = 0; i < skeleton.count; i++)
+        counts[i] = reader.joints.items[i].channel_count ? reader.frame_count : 0;
+    clip_reserve(io->arena, &reader.clip, counts);
+    plush_parallel(skeleton.count, JOINT_GRAIN, fill_tracks, &reader);
     return reader.clip;
 }
 
