@@ -1,7 +1,11 @@
 # Everything is built under $(BUILD). Sources are found by folder, so a new file needs no line here.
 #   make demo | test | referee | browser | examples | lint | sanitize | fuzz | bench | figures | docs | format | clean
+#   make install | uninstall | deb
 
 BUILD ?= build
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 CFLAGS ?= -O2 -g1
 CXXFLAGS ?= -O2
 THREE ?= /usr/share/javascript/three/three.module.js
@@ -45,6 +49,7 @@ BULLET := src/sim/rigid/bullet
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o $(BUILD)/bullet_module.o
 
 .PHONY: all demo test tests referee browser examples lint sanitize fuzz fuzzers bench figures docs format clean FORCE
+.PHONY: install uninstall deb
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -140,6 +145,16 @@ bench: $(BUILD)/plush $(BENCHES)
 
 figures: $(BUILD)/plush
 	@BUILD=$(abspath $(BUILD)) scripts/python.sh tests/bench/run.py --page docs/figures.md
+
+PACKAGE = BUILD='$(BUILD)' VERSION=$(VERSION) SONAME=$(SONAME) CC='$(CC)'
+export DESTDIR PREFIX LIBDIR ZSHDIR
+
+install: all
+install uninstall:
+	@$(PACKAGE) scripts/package/install.sh $@
+
+deb: all
+	@$(PACKAGE) scripts/package/deb.sh
 
 demo: $(BUILD)/plush
 	$(BUILD)/plush run graphs/shots/rabbit_run.yaml --out out/demo

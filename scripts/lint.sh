@@ -26,7 +26,7 @@ each '\.([ch]|cpp)$' 100 clang-format --dry-run -Werror
 each '\.lua$' 100 luacheck --quiet
 # A Node.js that is not Debian's own does not look where Debian's eslint keeps its modules.
 each '\.js$' 100 env "NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs" eslint --format unix
-each '\.sh$|^\.ci/run$' 100 shellcheck
+each '\.(ba)?sh$|^\.ci/run$' 100 shellcheck
 # shellcheck disable=SC2016 # The inner shell expands them.
 each '\.c$' 8 bash -c 'set -o pipefail; mapfile -t flags <"$0"
     clang-tidy --quiet "$@" -- "${flags[@]}" 2>&1 | { grep -v "warnings\? generated" || true; }' "$flags"

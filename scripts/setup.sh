@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian or Ubuntu. Arguments choose groups: build (the default), test, lint, referee,
-# browser, farm, fuzz, bench.
+# browser, farm, fuzz, bench, package.
 set -euo pipefail
 
 packages=() referee=false farm=false bench=false
@@ -12,10 +12,11 @@ for group in "${@:-build}"; do
     lint) packages+=(git clang-format clang-tidy lua-check shellcheck eslint node-js-yaml) ;;
     browser) packages+=(chromium chromium-driver python3) ;;
     fuzz) packages+=(clang libclang-rt-dev python3) ;;
+    package) packages+=(dpkg-dev) ;;
     referee) referee=true ;;
     farm) farm=true ;;
     bench) packages+=(blender python3-numpy ninja-build voro++-dev libopenvdb-dev libboost-dev libtbb-dev) && bench=true ;;
-    *) echo "setup: '$group' is not build, test, lint, referee, browser, farm, fuzz or bench" >&2 && exit 2 ;;
+    *) echo "setup: '$group' is not build, test, lint, referee, browser, farm, fuzz, bench or package" >&2 && exit 2 ;;
     esac
 done
 

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/path.h"
+#include "base/shipped.h"
 
 enum { MAX_EXTENDS_DEPTH = 256 };
 
@@ -227,5 +228,6 @@ bool layers_add(Shelf *shelf, Messages *messages, Layers *layers, const Document
 
 const char *source_path(PlushArena *arena, const Source *source, const char *path)
 {
+    path = shipped_path(arena, path);
     return source->folder ? path_join(arena, source->folder, path) : path_absolute(arena, path);
 }

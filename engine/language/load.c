@@ -3,6 +3,7 @@
 
 #include "base/entry.h"
 #include "base/path.h"
+#include "base/shipped.h"
 #include "engine/language/plugins.h"
 
 typedef struct {
@@ -68,7 +69,8 @@ static void read_layers(Loader *loader, const Request *request)
     } else if (request->set) {
         origin_set_options(&shelf->origin, &(PlushGraphOptions){.sets = &request->set, .set_count = 1});
     } else if (request->below) {
-        document = document_read(shelf, messages, path_absolute(shelf->arena, request->path), (Place){0});
+        document = document_read(shelf, messages,
+                                 path_absolute(shelf->arena, shipped_path(shelf->arena, request->path)), (Place){0});
     } else if (take_origin(loader, request)) {
         document = document_read(shelf, messages, shelf->origin.path, (Place){0});
     }
@@ -121,7 +123,8 @@ static bool load(void *context, PlushError *error)
                                                      : NULL);
     PlushGraph *graph = state->graph = loader.graph;
     Loaded *loaded = graph->loaded;
-    graph->path = below ? string_copy(loader.arena, below->path) : path_absolute(loader.arena, request->path);
+    graph->path = below ? string_copy(loader.arena, below->path)
+                        : path_absolute(loader.arena, shipped_path(loader.arena, request->path));
     graph->status = PLUSH_WRONG;
     loaded->first = below ? below->loaded->first : graph;
     if (below && below->loaded->unreadable) {

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/parcel.h"
 #include "base/path.h"
+#include "base/shipped.h"
 
 #include <stdlib.h>
 
@@ -34,7 +35,7 @@ void origin_set_options(Origin *origin, const PlushGraphOptions *options)
         return;
     NameList files = {0}, sets = {0};
     for (size_t i = 0; i < options->params_file_count; i++)
-        LIST_PUSH(arena, &files, path_absolute(arena, options->params_files[i]));
+        LIST_PUSH(arena, &files, path_absolute(arena, shipped_path(arena, options->params_files[i])));
     for (size_t i = 0; i < options->set_count; i++)
         LIST_PUSH(arena, &sets, string_copy(arena, options->sets[i]));
     const char *row = options->row ? string_copy(arena, options->row) : NULL;

@@ -6,6 +6,7 @@
 #include "base/guard.h"
 #include "base/path.h"
 #include "base/pool.h"
+#include "base/shipped.h"
 #include "base/text.h"
 #include "lua/convert.h"
 
@@ -195,7 +196,7 @@ PlushStatus plush_script_run(PlushArena *arena, const char *path, const PlushScr
     GUARDED(NULL, PLUSH_FAILED);
     PlushArena *own_arena = plush_arena_create(arena);
     Script *script = PLUSH_NEW(own_arena, Script, 1);
-    *script = (Script){own_arena, path, *options, .warnings = ""};
+    *script = (Script){own_arena, shipped_path(own_arena, path), *options, .warnings = ""};
     lua_State *lua = luaL_newstate();
     if (!lua)
         guard_raise("out of memory: cannot start Lua");

@@ -5,6 +5,7 @@
 #include "base/csv.h"
 #include "base/files.h"
 #include "base/number.h"
+#include "base/shipped.h"
 #include "base/text.h"
 #include "engine/cook/session.h"
 #include "lua/vector.h"
@@ -27,7 +28,7 @@ int module_csv(lua_State *lua)
     PlushArena *arena = script_scratch(lua);
     PlushData options = script_options(lua, 2, arena, PLUSH_NAMES("text"));
     PlushError error;
-    const PlushFile *file = plush_files_open(files_create(arena, NULL), path, &error);
+    const PlushFile *file = plush_files_open(files_create(arena, NULL), shipped_path(arena, path), &error);
     const char *bytes = file ? plush_file_read_all(arena, file, &error) : NULL;
     if (!bytes)
         return script_raise(lua, PLUSH_FAILED, plush_format(arena, "plush: error: %s", error.message));

@@ -16,7 +16,7 @@ typedef struct {
     bool has_frame;
     double frame;
     const char *report, *trace;
-    const char *partition, *override, *then;
+    const char *partition, *override, *then, *root;
     double settle; // Seconds.
     int port;
     uint64_t size; // UINT64_MAX if not given.
@@ -32,10 +32,29 @@ typedef struct {
     bool passes_flags; // After its first argument, flags that are not ours are arguments too.
 } Command;
 
+typedef struct {
+    const char *name, *value; // `value` is NULL for a switch.
+    int type;                 // How flags.c reads the value,
+    size_t offset;            // and where in the call it goes.
+    bool shared;
+    const char *doc;
+} Flag;
+
+// It ends at an entry with no name.
+extern const Command COMMANDS[];
+
+// NULL if there is none. A command has the shared flags too.
+const Command *cli_find_command(const char *name);
+const Flag *cli_find_flag(const Command *command, const char *name);
+// Steps through a command's own flags or, with NULL, the shared ones. It starts from NULL, and ends with it.
+const Flag *cli_next_flag(const Command *command, const Flag *after);
+
 // Fills the call from the words after the command. False, having printed why, if they are wrong.
 bool cli_parse(Call *call, const Command *command, char **words, size_t count);
-// Lists a command's own flags or, with NULL, the shared ones.
-void cli_print_flags(FILE *stream, const Command *command);
+// Prints the manual page, as roff.
+void cli_print_man(void);
+// Prints "WORD\tMEANING" for each way to finish the last of the words; nothing where a file is wanted.
+void cli_complete(PlushArena *arena, char **words, size_t count);
 
 // One line of text as it is; anything else as JSON.
 const char *cli_data_text(PlushArena *arena, const PlushData *data);

@@ -20,8 +20,8 @@ static void leave(int number)
 PlushStatus command_view(const Call *call)
 {
     struct stat status;
-    if (stat(call->arguments[0], &status))
-        return plush_graph_status(cli_load(call, call->arguments[0]));
+    if (stat(call->arguments[0], &status) && plush_graph_status(cli_load(call, call->arguments[0])) != PLUSH_OK)
+        return PLUSH_WRONG;
     // Blocked before any thread starts, so that this one alone takes them.
     sigset_t stoppers;
     sigemptyset(&stoppers);

@@ -10,14 +10,6 @@ enum { MOST_THREADS = 256, HIGHEST_PORT = 65535 };
 
 typedef enum { SWITCH, TEXT, SET, PARAMS, FRAMES, FRAME, SECONDS, THREADS, PORT, SIZE } FlagType;
 
-typedef struct {
-    const char *name, *value;
-    FlagType type;
-    size_t offset;
-    bool shared;
-    const char *doc;
-} Flag;
-
 #define AT(field) offsetof(Call, field)
 
 static const Flag FLAGS[] = {
@@ -49,6 +41,7 @@ static const Flag FLAGS[] = {
     {"--then", "COMMAND", TEXT, AT(then), false, "A shell command to run each time that a new result is whole."},
     {"--settle", "SECONDS", SECONDS, AT(settle), false, "How long files must stay unchanged. Default: 2."},
     {"--once", NULL, SWITCH, AT(once), false, "Exits after the first result or failure."},
+    {"--root", "PRIM", TEXT, AT(root), false, "The character to take, where there are several."},
     {"--port", "N", PORT, 0, false, "On loopback. Default: any that is free."},
     {"--json", NULL, SWITCH, AT(json), false, "Prints JSON."},
     {"--yaml", NULL, SWITCH, AT(yaml), false, "Prints YAML."},
@@ -64,11 +57,12 @@ static bool is_own(const Flag *flag, const Command *command)
     return found && found[strlen(flag->name)] == ' ';
 }
 
-void cli_print_flags(FILE *stream, const Command *command)
+const Flag *cli_next_flag(const Command *command, const Flag *after)
 {
-    for (const Flag *flag = FLAGS; flag < FLAGS + FLAG_COUNT; flag++)
+    for (const Flag *flag = after ? after + 1 : FLAGS; flag < FLAGS + FLAG_COUNT; flag++)
         if (command ? is_own(flag, command) : flag->shared)
-            fprintf(stream, "  %-11s %-13s %s\n", flag->name, flag->value ? flag->value : "", flag->doc);
+            return flag;
+    return NULL;
 }
 
 // A decimal number at the start of the text; NULL if there is none.
@@ -156,7 +150,7 @@ static const char *apply(Call *call, const Flag *flag, const char *value)
     }
 }
 
-static const Flag *find_flag(const Command *command, const char *name)
+const Flag *cli_find_flag(const Command *command, const char *name)
 {
     for (const Flag *flag = FLAGS; flag < FLAGS + FLAG_COUNT; flag++)
         if (!strcmp(flag->name, name) && (flag->shared || is_own(flag, command)))
@@ -169,7 +163,7 @@ static bool refuse_flag(const Command *command, const char *name)
     const char *names[FLAG_COUNT];
     size_t count = 0;
     for (const Flag *flag = FLAGS; flag < FLAGS + FLAG_COUNT; flag++)
-        if (find_flag(command, flag->name))
+        if (cli_find_flag(command, flag->name))
             names[count++] = flag->name;
     const char *nearest = plush_nearest_name(name, names, count);
     if (nearest)
@@ -208,7 +202,7 @@ bool cli_parse(Call *call, const Command *command, char **words, size_t count)
         }
         const char *equals = strchr(words[i], '=');
         const char *name = plush_format(call->arena, "%.*s", (int)strcspn(words[i], "="), words[i]);
-        const Flag *flag = flags_ended ? NULL : find_flag(command, strcmp(name, "-h") ? name : "--help");
+        const Flag *flag = flags_ended ? NULL : cli_find_flag(command, strcmp(name, "-h") ? name : "--help");
         if (flag) {
             if (!take_flag(call, flag, equals ? equals + 1 : NULL, i + 1 < count ? words[i + 1] : NULL))
                 return false;

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-static const Command COMMANDS[] = {
+const Command COMMANDS[] = {
     {"run", "GRAPH [NODE...]", "Cooks the named nodes, or every node that writes or checks.", 1, SIZE_MAX,
      "--dry-run --verify --keep --frozen-plugins --stats --trace ", command_run},
     {"check", "GRAPH...", "Loads and type-checks without cooking, and reports every error.", 1, SIZE_MAX, "",
@@ -33,21 +33,28 @@ static const Command COMMANDS[] = {
     {0},
 };
 
+// A command's own or, with NULL, the shared ones.
+static void print_flags(FILE *stream, const Command *command)
+{
+    for (const Flag *flag = cli_next_flag(command, NULL); flag; flag = cli_next_flag(command, flag))
+        fprintf(stream, "  %-11s %-13s %s\n", flag->name, flag->value ? flag->value : "", flag->doc);
+}
+
 static void print_help(FILE *stream, const Command *chosen)
 {
     if (chosen) {
         fprintf(stream, "usage: plush %s %s\n\n%s\n\n", chosen->name, chosen->arguments, chosen->doc);
-        cli_print_flags(stream, chosen);
+        print_flags(stream, chosen);
     } else {
         fprintf(stream, "usage: plush COMMAND [ARGUMENT...] [FLAG...]\n\n");
         for (const Command *command = COMMANDS; command->name; command++)
             fprintf(stream, "  %-9s %-18s %s\n", command->name, command->arguments, command->doc);
         fprintf(stream, "\n`plush COMMAND --help` adds a command's own flags to these:\n\n");
     }
-    cli_print_flags(stream, NULL);
+    print_flags(stream, NULL);
 }
 
-static const Command *find_command(const char *name)
+const Command *cli_find_command(const char *name)
 {
     for (const Command *command = COMMANDS; command->name; command++)
         if (!strcmp(command->name, name))
@@ -73,14 +80,22 @@ static PlushStatus dispatch(Call *call, char **words, size_t count)
         return PLUSH_WRONG;
     }
     if (!strcmp(words[0], "--help") || !strcmp(words[0], "-h") || !strcmp(words[0], "help")) {
-        print_help(stdout, count > 1 ? find_command(words[1]) : NULL);
+        print_help(stdout, count > 1 ? cli_find_command(words[1]) : NULL);
         return PLUSH_OK;
     }
     if (!strcmp(words[0], "--version")) {
         printf("plush %s (build %.12s)\n", PLUSH_VERSION, plush_catalog()->build);
         return PLUSH_OK;
     }
-    const Command *command = find_command(words[0]);
+    if (!strcmp(words[0], "--man")) {
+        cli_print_man();
+        return PLUSH_OK;
+    }
+    if (!strcmp(words[0], "--complete")) {
+        cli_complete(call->arena, words + 1, count - 1);
+        return PLUSH_OK;
+    }
+    const Command *command = cli_find_command(words[0]);
     if (!command)
         return refuse_command(words[0]);
     if (!cli_parse(call, command, words + 1, count - 1))

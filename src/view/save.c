@@ -20,10 +20,16 @@ static const char *real_path(PlushArena *arena, const char *path)
     return real ? real : path;
 }
 
-// "" or a folder with its last slash.
+// How a layer beside the graph names it. A shipped graph's layers go in the working directory, never in the install.
+static const char *name_from_layer(const char *path)
+{
+    return strncmp(path, "plush:", strlen("plush:")) ? name_of(path) : path;
+}
+
+// Where layers go: "" or a folder with its last slash.
 static const char *folder_of(PlushArena *arena, const char *path)
 {
-    return plush_format(arena, "%.*s", (int)(name_of(path) - path), path);
+    return plush_format(arena, "%.*s", (int)(name_from_layer(path) - path), path);
 }
 
 const char *graph_folder(PlushArena *arena, const Viewer *viewer)
@@ -139,7 +145,7 @@ static bool write_layer(Viewer *viewer, PlushArena *arena, const char *path, Plu
     bool exists = !stat(path, &status);
     if (exists && (!S_ISREG(status.st_mode) || status.st_size > MOST_FILE_BYTES || access(path, W_OK)))
         return plush_error_set(error, "it is not a writable file of under 16 MB");
-    const char *base = patch_flow(arena, &PLUSH_DATA_OF_TEXT(name_of(viewer->options.path)));
+    const char *base = patch_flow(arena, &PLUSH_DATA_OF_TEXT(name_from_layer(viewer->options.path)));
     const char *text = exists ? read_text(arena, path, (size_t)status.st_size, error)
                               : plush_format(arena, "plush: 1\nextends: %s\n", base);
     const char *old = exists ? text : NULL;
