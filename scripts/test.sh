@@ -6,3 +6,4 @@ cd "$(dirname "$0")/.."
 scripts/setup.sh build test referee
 make -s -j "$(nproc)" tests
 make -s test referee browser
+tests/install/quick.sh

@@ -6,14 +6,19 @@ preroll: {of: skin}
 params:
   shot: {type: path, doc: The animation as it was published.}
   root: {default: /char, doc: The character's prim.}
+  skin: {default: $root/body/skin, doc: A pattern for its animated skin.}
+  volume: {default: $root/body/volume, doc: A pattern for its skin with room for fur.}
+  sim: {default: $root/cloth/*/sim, doc: A pattern for its thin garments.}
+  render: {default: $root/cloth/*/render, doc: A pattern for its thick garments.}
+  fur: {default: $root/fur, doc: A pattern for its groom.}
   props: {default: '**', doc: 'A pattern for the prims, outside the character, that it may touch.'}
   others: {default: '**/body/volume', doc: A pattern for the bodies of other characters.}
   wind: {type: vec3, default: [0, 0, 0], unit: m/s, doc: The air's mean velocity.}
   previews: {default: false, doc: Also render a contact sheet.}
   block: {type: string, default: '', doc: A pattern of the quality measures that fail the shot.}
 nodes:
-  skin: {type: read, file: $shot, prims: $root/body/skin}
-  volume: {type: read, file: $shot, prims: $root/body/volume, allow_empty: true}
+  skin: {type: read, file: $shot, prims: $skin}
+  volume: {type: read, file: $shot, prims: $volume, allow_empty: true}
   props:
     type: read
     file: $shot
@@ -23,11 +28,11 @@ nodes:
     allow_empty: true
   others: {type: read, file: $shot, prims: $others ^$root, allow_empty: true}
 
-  skin_rest: {type: read, file: $shot, prims: $root/body/skin, time: rest}
-  volume_rest: {type: read, file: $shot, prims: $root/body/volume, time: rest, allow_empty: true}
-  sim: {type: read, file: $shot, prims: $root/cloth/*/sim, time: rest, allow_empty: true}
-  render: {type: read, file: $shot, prims: $root/cloth/*/render, time: rest, allow_empty: true}
-  groom: {type: read, file: $shot, prims: $root/fur, time: rest, allow_empty: true}
+  skin_rest: {type: read, file: $shot, prims: $skin, time: rest}
+  volume_rest: {type: read, file: $shot, prims: $volume, time: rest, allow_empty: true}
+  sim: {type: read, file: $shot, prims: $sim, time: rest, allow_empty: true}
+  render: {type: read, file: $shot, prims: $render, time: rest, allow_empty: true}
+  groom: {type: read, file: $shot, prims: $fur, time: rest, allow_empty: true}
 
   # A shot that does not begin in the bind pose is led in from it.
   skin_led: {type: preroll, in: skin, rest: skin_rest}

@@ -73,6 +73,19 @@ int cli_signal(void);
 // Prints "plush: error: ..." and returns `status`.
 PlushStatus cli_fail(PlushStatus status, const char *format, ...) PLUSH_PRINTF(2, 3);
 
+// Ignoring case. The list ends with NULL.
+bool cli_has_extension(const char *path, const char *const *extensions);
+// So that the language reads the text as it is.
+const char *cli_double_dollars(PlushArena *arena, const char *text);
+// A record of one field.
+PlushData cli_record(PlushArena *arena, const char *key, PlushData field);
+// A graph of nodes that read one file. If `timed`, it has the frames of the node named `file`. The call's arena owns
+// it.
+const PlushGraph *cli_reading_graph(const Call *call, const char *path, PlushData nodes, bool timed);
+// Such a graph is ours, so its warnings, as `on_message`, and its errors leave out their place in it.
+void cli_print_cause(void *context, const char *text);
+PlushStatus cli_fail_reading(const PlushReport *report);
+
 // Whether a flag's path, which may be NULL, names standard output.
 bool cli_is_stdout(const char *path);
 // To a file, a pipe or a device. False, having printed why, on failure.
@@ -99,6 +112,7 @@ PlushStatus command_cache(const Call *call);
 PlushStatus command_check(const Call *call);
 PlushStatus command_graph(const Call *call);
 PlushStatus command_inspect(const Call *call);
+PlushStatus command_new(const Call *call);
 PlushStatus command_nodes(const Call *call);
 PlushStatus command_overrides(const Call *call);
 PlushStatus command_run(const Call *call);

@@ -2,7 +2,6 @@
 #include "cli/cli.h"
 
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 static void print_extent(const PlushData *record, const char *faces)
@@ -59,55 +58,16 @@ static void print_value(const PlushData *value)
         print_part(&parts->items[i]);
 }
 
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot, extension);
-}
-
-static PlushData record_of(PlushArena *arena, const char *key, PlushData field)
-{
-    PlushData record = PLUSH_DATA_EMPTY_RECORD;
-    plush_data_put(arena, &record, key, field);
-    return record;
-}
-
-// A graph of one node, named `file`. A dollar in the name of a file that exists is only a dollar.
+// A dollar in the name of a file that exists is only a dollar.
 static const PlushGraph *graph_of_file(const Call *call, const char *path, bool is_clip)
 {
     PlushArena *arena = call->arena;
     bool exists = !access(path, F_OK);
-    char *written = PLUSH_NEW(arena, char, 2 * strlen(path) + 1), *end = written;
-    for (const char *at = path; *at; at++) {
-        if (*at == '$' && exists)
-            *end++ = '$';
-        *end++ = *at;
-    }
-    PlushData node = record_of(arena, "type", PLUSH_DATA_OF_TEXT(is_clip ? "read_clip" : "read"));
-    plush_data_put(arena, &node, "file", PLUSH_DATA_OF_TEXT(written));
+    PlushData node = cli_record(arena, "type", PLUSH_DATA_OF_TEXT(is_clip ? "read_clip" : "read"));
+    plush_data_put(arena, &node, "file", PLUSH_DATA_OF_TEXT(exists ? cli_double_dollars(arena, path) : path));
     if (!is_clip)
         plush_data_put(arena, &node, "allow_empty", PLUSH_DATA_OF_BOOL(true));
-    PlushData graph = record_of(arena, "nodes", record_of(arena, "file", node));
-    PlushData timed = record_of(arena, "frames", record_of(arena, "of", PLUSH_DATA_OF_TEXT("file")));
-    plush_data_put(arena, &timed, "nodes", *plush_data_find(&graph, "nodes"));
-    PlushGraph *made = exists ? plush_graph_create(path, &timed) : NULL;
-    if (!made || plush_graph_status(made) != PLUSH_OK) { // The cook will say what is wrong with the file.
-        plush_graph_destroy(made);
-        made = plush_graph_create(path, &graph);
-    }
-    return cli_keep(call, made);
-}
-
-// The graph of a file is ours, so a warning leaves out its place there.
-static void print_cause(void *context, const char *text)
-{
-    (void)context;
-    const char *node = strstr(text, " file (frame "), *cause = node ? strstr(node, ": ") : NULL;
-    cli_end_progress();
-    if (cause && strstr(text, ": warning:"))
-        fprintf(stderr, "plush: warning%.*s\n", (int)strcspn(cause, "\n"), cause);
-    else
-        fputs(text, stderr);
+    return cli_reading_graph(call, path, cli_record(arena, "file", node), exists);
 }
 
 // A file with no geometry, as motion libraries deliver them, shows its clip if it has one.
@@ -122,14 +82,15 @@ PlushStatus command_inspect(const Call *call)
 {
     bool of_file = call->argument_count == 1;
     const char *path = call->arguments[0];
-    if (of_file && (has_extension(path, ".yaml") || has_extension(path, ".yml")))
+    if (of_file && cli_has_extension(path, PLUSH_NAMES(".yaml", ".yml")))
         return cli_fail(PLUSH_WRONG, "name the node to look at: plush inspect %s NODE", path);
-    const PlushGraph *graph = of_file ? graph_of_file(call, path, has_extension(path, ".bvh")) : cli_load(call, path);
+    const PlushGraph *graph =
+        of_file ? graph_of_file(call, path, cli_has_extension(path, PLUSH_NAMES(".bvh"))) : cli_load(call, path);
     if (plush_graph_status(graph) != PLUSH_OK)
         return cli_report(call, &(PlushReport){plush_graph_status(graph), .messages = plush_graph_messages(graph)});
     Call once = *call;
     once.engine.once = true;
-    once.engine.on_message = of_file ? print_cause : NULL;
+    once.engine.on_message = of_file ? cli_print_cause : NULL;
     PlushEngine *engine = cli_engine(&once);
     if (!engine)
         return PLUSH_FAILED;
@@ -143,8 +104,8 @@ PlushStatus command_inspect(const Call *call)
     if (of_file && value && !value->part_count)
         value = clip_or(call, engine, path, value);
     cli_end_progress();
-    if (!value && of_file && report.node_count && report.nodes->error)
-        cli_fail(report.status, "%s", report.nodes->error);
+    if (!value && of_file)
+        cli_fail_reading(&report);
     else if (!value)
         fputs(report.messages, stderr);
     if (!value || cli_is_stdout(call->report))

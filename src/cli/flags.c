@@ -207,7 +207,7 @@ bool cli_parse(Call *call, const Command *command, char **words, size_t count)
             if (!take_flag(call, flag, equals ? equals + 1 : NULL, i + 1 < count ? words[i + 1] : NULL))
                 return false;
             i += flag->value && !equals;
-        } else if (flags_ended || name[0] != '-' || (command->passes_flags && call->argument_count)) {
+        } else if (flags_ended || name[0] != '-' || !words[i][1] || (command->passes_flags && call->argument_count)) {
             arguments[call->argument_count++] = words[i];
         } else {
             return refuse_flag(command, name);

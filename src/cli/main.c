@@ -8,6 +8,8 @@
 const Command COMMANDS[] = {
     {"run", "GRAPH [NODE...]", "Cooks the named nodes, or every node that writes or checks.", 1, SIZE_MAX,
      "--dry-run --verify --keep --frozen-plugins --stats --trace ", command_run},
+    {"new", "SHOT [FILE.yaml]", "Starts a character file, by default character.yaml, from a USD shot's prims.", 1, 2,
+     "--root ", command_new},
     {"check", "GRAPH...", "Loads and type-checks without cooking, and reports every error.", 1, SIZE_MAX, "",
      command_check},
     {"why", "GRAPH [NODE...]", "Says what has changed since the last run, and what that dirties.", 1, SIZE_MAX,
