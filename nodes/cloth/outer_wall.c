@@ -5,14 +5,17 @@
 #include "plush/node.h"
 #include "value/select.h"
 
+#include <string.h>
+
 static const float SAME_PLACE = 1e-5F; // Of the part's diagonal.
 
 // Exporters split points along the seams of textures.
 static PlushPart sewn(PlushArena *arena, const PlushPart *part)
 {
     float distance = SAME_PLACE * vec3_length(box_size(box_of_points(part->points, part->point_count)));
+    uint8_t *all = memset(PLUSH_NEW_RAW(arena, uint8_t, part->point_count), 1, part->point_count);
     size_t count;
-    const int32_t *clusters = fuse_clusters(arena, part->points, part->point_count, distance, NULL, &count);
+    const int32_t *clusters = fuse_clusters(arena, part->points, part->point_count, distance, all, &count);
     return count < part->point_count ? fuse_part(arena, part, clusters, count) : *part;
 }
 

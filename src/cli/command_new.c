@@ -42,14 +42,16 @@ static bool take_name(const char *draft, const char *file)
 }
 
 // The file takes its name only once it is known to load, and only if nothing else has that name.
-static PlushStatus save(const Call *call, const char *file, const char *text)
+static PlushStatus save(const Call *call, const char *file, const Shot *shot)
 {
     const char *draft = plush_format(call->arena, "%s.plush-new-%d.yaml", folder_of(call->arena, file), (int)getpid());
     PlushError error;
-    if (!plush_save(call->arena, draft, text, strlen(text), &error))
-        return cli_fail(PLUSH_FAILED, "%s was not written: %s", file, error.message);
+    bool has_folder = plush_save(call->arena, draft, "", 0, &error); // The way to the shot starts from there.
+    const char *text = character_file(shot, way_to_shot(call->arena, file, call->arguments[0]));
     PlushStatus status = PLUSH_OK;
-    if (plush_graph_status(cli_keep(call, plush_graph_load(draft, NULL))) != PLUSH_OK)
+    if (!has_folder || !plush_save(call->arena, draft, text, strlen(text), &error))
+        status = cli_fail(PLUSH_FAILED, "%s was not written: %s", file, error.message);
+    else if (plush_graph_status(cli_keep(call, plush_graph_load(draft, NULL))) != PLUSH_OK)
         status = cli_fail(PLUSH_FAILED, "%s was not written, because it would not load", file);
     else if (!take_name(draft, file))
         status = cli_fail(PLUSH_FAILED, "cannot write %s: %s", file, strerror(errno));
@@ -57,14 +59,12 @@ static PlushStatus save(const Call *call, const char *file, const char *text)
     return status;
 }
 
-static PlushStatus refuse_shot(const Call *call, const Shot *shot, const char *root)
+static PlushStatus refuse_shot(const Call *call, Shot *shot, const char *root)
 {
-    if (!root)
+    if (!root || !shot_cast(shot, NULL))
         return cli_fail(PLUSH_FAILED, "%s has no mesh that could be a skin", call->arguments[0]);
-    Shot guess = *shot;
-    return cli_fail(PLUSH_WRONG, "%s has no mesh under %s%s%s", call->arguments[0], root,
-                    shot_cast(&guess, NULL) ? "; there is a character at " : "",
-                    guess.hero ? character_root(&guess, guess.hero) : "");
+    return cli_fail(PLUSH_WRONG, "%s has no mesh under %s; there is a character at %s", call->arguments[0], root,
+                    character_root(shot, shot->hero));
 }
 
 // With a slash before it and none after; NULL for the whole stage.
@@ -96,7 +96,7 @@ PlushStatus command_new(const Call *call)
         return refuse_shot(call, &shot, root_of(call));
     if (prints)
         fputs(character_file(&shot, path), stdout);
-    else if ((status = save(call, file, character_file(&shot, way_to_shot(call->arena, file, path)))) != PLUSH_OK)
+    else if ((status = save(call, file, &shot)) != PLUSH_OK)
         return status;
     if (!call->quiet)
         character_report(prints ? stderr : stdout, &shot);

@@ -105,14 +105,12 @@ class New(unittest.TestCase):
         self.assert_reads_layout(twin)
         self.assert_reads(others=[MAYA["volume"]], props=[])
 
-    def test_render_only_garments_become_sheets_like_the_modelled_ones_and_stay_on(self):
+    def test_render_only_garments_lose_one_wall_and_stay_on(self):
         frames = 60 if LONG else 6
         stage = lay_out(self.shot, RENDER_ONLY, frames=frames)
         self.plush("new", self.shot)
-        for piece, wall in zip(("shirt_sim", "skirt_sim"), self.inspect("sim")["parts"], strict=True):
-            modelled = Usd.Stage.Open(str(SHOTS / "walk.usdc"))
-            points = UsdGeom.Mesh.Get(modelled, SOURCES[piece]).GetPointsAttr().Get()
-            self.assertAlmostEqual(wall["points"] / len(points), 1, delta=0.02)
+        for wall, thick in zip(self.inspect("sim")["parts"], self.inspect("render")["parts"], strict=True):
+            self.assertEqual(2 * wall["points"], thick["points"])
         self.plush("run", "character.yaml")
         result = Usd.Stage.Open(str(self.folder / "out/result.usda"))
         for path in ("/Shirt", "/Skirt"):

@@ -7,8 +7,15 @@ static const double SHELL_PLUMPNESS = 0.08;    // Thick cloth has less, and a bo
 static const double WITHIN = 0.6, ALIKE = 0.8; // Shares of a box.
 static const double REACH = 0.25;              // How far beyond the skin clothes may lie, as a share of its size.
 static const double LEAST_GARMENT = 0.05;      // Of the skin's area, for one with no telling name.
+static const double INFLATED = 1.01;           // Times the volume.
 enum { FEWEST_HAIRS = 100, MOST_CHARACTERS = 200 };
 static const char SIM_WORDS[] = " sim simulation simmesh proxy lo low lowres lores ";
+
+// By its volume over that of a ball of its area.
+static bool is_shell(const Prim *prim)
+{
+    return 6 * sqrt(M_PI) * prim->volume < SHELL_PLUMPNESS * pow(prim->area, 1.5);
+}
 
 static double size_of(const Bounds *box)
 {
@@ -45,6 +52,13 @@ static bool is_closer(const Prim *prim, const Prim *a, const Prim *b)
     return with_a != with_b ? with_a > with_b : likeness(&prim->rest, &a->rest) > likeness(&prim->rest, &b->rest);
 }
 
+// A copy of the skin, pushed outwards.
+static bool is_inflated(const Prim *prim, const Prim *skin)
+{
+    return prim->point_count == skin->point_count && likeness(&prim->posed, &skin->posed) > ALIKE &&
+           prim->volume > INFLATED * skin->volume;
+}
+
 // Characters.
 
 enum { SURE_SKIN = 8 };
@@ -56,7 +70,7 @@ static int skin_score(const Prim *prim)
     if (prim->kind != PLUSH_MESH || prim->area == 0 || prim->meaning == SAYS_RESULT)
         return -1;
     int name = prim->pinned || (!prim->deforms && path_says(prim->path, " prop set env ")) ? 0 : BY_NAME[prim->meaning];
-    return name + 3 * prim->deforms + (prim->plumpness > SHELL_PLUMPNESS) + prim->shown;
+    return name + 3 * prim->deforms + !is_shell(prim) + prim->shown;
 }
 
 static int best_skin_first(const void *first, const void *second)
@@ -99,6 +113,11 @@ static void find_characters(Shot *shot, const char *root, Cast *cast)
         if (skin_score(order[i]) >= SURE_SKIN && order[i] != cast->skins[0] && is_new_character(cast, order[i]))
             cast->skins[cast->count++] = order[i];
     for (size_t i = 0; i < cast->count; i++) {
+        EACH_PRIM (inner, shot)
+            if (!inner->owner && skin_score(inner) == skin_score(cast->skins[i]) &&
+                is_inflated(cast->skins[i], inner) &&
+                path_shared(inner->path, cast->skins[i]->path) >= (size_t)(strrchr(inner->path, '/') - inner->path))
+                cast->skins[i] = inner;
         cast->skins[i]->owner = cast->skins[i];
         cast->skins[i]->role = ROLE_SKIN;
     }
@@ -114,6 +133,13 @@ static Role role_of_curves(const Prim *prim)
     return is_fur && prim->shown && !path_says(prim->path, " guide ") ? ROLE_FUR : ROLE_UNUSED;
 }
 
+// For a mesh with no telling name: a large sheet or shell, close about a body that is seen to bend.
+static bool looks_worn(const Prim *prim, const Prim *skin)
+{
+    return prim->kind == PLUSH_MESH && (prim->open || is_shell(prim)) && skin->deforms &&
+           prim->area > LEAST_GARMENT * skin->area && share_within(&prim->rest, &skin->rest, REACH / 2) > ALIKE;
+}
+
 // Every garment starts as ROLE_RENDER_ONLY.
 static Role role_of_mesh(const Prim *prim, const Prim *skin)
 {
@@ -125,13 +151,11 @@ static Role role_of_mesh(const Prim *prim, const Prim *skin)
         return ROLE_RENDER_ONLY;
     if (whole && follows && (prim->meaning == SAYS_VOLUME || prim->meaning == SAYS_FUR))
         return ROLE_VOLUME;
-    if (whole && follows && prim->point_count == skin->point_count && prim->area > skin->area)
+    if (whole && follows && is_inflated(prim, skin))
         return ROLE_VOLUME;
     if (prim->meaning == SAYS_LIMB || prim->meaning == SAYS_SKIN)
         return !whole && prim->shown && prim->moves == skin->moves ? ROLE_SKIN : ROLE_UNUSED;
-    bool is_sheet = prim->open || prim->plumpness < SHELL_PLUMPNESS;
-    return prim->meaning == SAYS_NOTHING && is_sheet && prim->area > LEAST_GARMENT * skin->area ? ROLE_RENDER_ONLY
-                                                                                                : ROLE_UNUSED;
+    return prim->meaning == SAYS_NOTHING && looks_worn(prim, skin) ? ROLE_RENDER_ONLY : ROLE_UNUSED;
 }
 
 // What only stands near a character, with no group or name to tie it to one, is a prop.
@@ -139,7 +163,7 @@ static bool can_belong(const Prim *prim, const Prim *skin)
 {
     bool in_set = path_says(prim->path + path_shared(prim->path, skin->path), " prop set env environment ");
     bool tied = prim->meaning != SAYS_NOTHING || prim->deforms || prim->pinned || prim->kind == PLUSH_CURVES ||
-                path_says(prim->path, SIM_WORDS) || (path_shared(prim->path, skin->path) && prim->open);
+                path_says(prim->path, SIM_WORDS) || looks_worn(prim, skin);
     return tied && !in_set && prim->meaning != SAYS_SET && lies_on(prim, skin, REACH);
 }
 
@@ -232,7 +256,7 @@ bool shot_cast(Shot *shot, const char *root)
     if (!cast.count)
         return false;
     EACH_PRIM (prim, shot)
-        if (!prim->owner)
+        if (prim->role == ROLE_PROP)
             find_owner(&cast, prim);
     for (size_t i = 0; i < cast.count; i++)
         choose_volume(shot, cast.skins[i]);
@@ -249,7 +273,7 @@ const char *character_root(const Shot *shot, const Prim *skin)
             length = path_shared(prim->path, skin->path);
     const char *root = plush_format(shot->arena, "%.*s", (int)length, skin->path);
     EACH_PRIM (prim, shot)
-        if (prim->owner != skin && path_is_under(prim->path, root))
+        if (prim->owner != skin && prim->role != ROLE_UNREAD && path_is_under(prim->path, root))
             return skin->path;
     return length ? root : skin->path;
 }

@@ -3,8 +3,9 @@
 
 #include <stdarg.h>
 
-enum { MOST_NAMED = 6 };
-static const double BAND = 0.05; // Of a garment's height: what is pinned of one that has no pins.
+enum { MOST_NAMED = 6, MOST_SIM_POINTS = 40000 };
+static const double BAND = 0.05;         // Of a garment's height: what is pinned of one that has no pins.
+static const double COARSE_EDGE = 0.012; // Of the root of the skin's area: 15 mm on an adult.
 static const unsigned SIMULATED = ROLES(ROLE_SIM) | ROLES(ROLE_RENDER_ONLY);
 
 typedef struct {
@@ -74,8 +75,8 @@ static void add_surroundings(Draft *draft)
     const Shot *shot = draft->shot;
     EACH_PRIM (prim, shot)
         draft->wishes[prim - shot->prims] = path_is_under(prim->path, draft->root) ? WISH_EITHER
-                                            : prim->owner                          ? WISH_OUT
-                                                                                   : WISH_IN;
+                                            : prim->role == ROLE_PROP              ? WISH_IN
+                                                                                   : WISH_OUT;
     add(draft, "  # What it may touch outside `root`. Of these, whatever is visible and comes near collides.\n");
     add(draft, "  props: %s\n", shot_pattern(shot, draft->wishes, NULL, true));
     bool any = false;
@@ -109,12 +110,22 @@ static void add_sim_override(Draft *draft)
             continue;
         const char *name = plush_format(shot->arena, "pinned%d", ++number);
         add(draft, "      # With no `pin` this would slide off, so its top rides on the body.\n");
-        add(draft, "      %s: {type: wrangle, in: %s, parts: %s, code: pin = P.y > %.*f and 1 or 0}\n", name, output,
-            pattern_of(draft, SIMULATED, prim), 4,
-            prim->rest.high[1] - BAND * (prim->rest.high[1] - prim->rest.low[1]));
+        add(draft, "      %s: {type: wrangle, in: %s, parts: %s, code: pin = P.y > %.5f and 1 or 0}\n", name, output,
+            pattern_of(draft, SIMULATED, prim), prim->rest.high[1] - BAND * (prim->rest.high[1] - prim->rest.low[1]));
         output = name;
     }
     add(draft, "    output: %s\n", output);
+}
+
+static void add_edge(Draft *draft)
+{
+    size_t points = 0;
+    EACH_PRIM (prim, draft->shot)
+        points += hero_has(draft->shot, prim, ROLES(ROLE_RENDER_ONLY)) ? prim->point_count : 0;
+    if (points > MOST_SIM_POINTS)
+        add(draft,
+            "  # The garments are too fine to simulate as they are. This is in metres.\n  fx: {set: {edge: %.2g}}\n",
+            COARSE_EDGE * sqrt(draft->shot->hero->area));
 }
 
 // `wrap` binds a garment to the sim meshes whose paths are closest to its own, unless it is told not to.
@@ -135,7 +146,8 @@ static void add_result_names(Draft *draft)
 {
     const Shot *shot = draft->shot;
     const char *skin = plush_format(shot->arena, "%s/body/skin", draft->root);
-    if (count_of(shot, ROLES(ROLE_SKIN)) > 1 || strcmp(shot->hero->path, skin) != 0)
+    bool is_one = count_of(shot, ROLES(ROLE_VOLUME)) || count_of(shot, ROLES(ROLE_SKIN)) == 1;
+    if (!is_one || !path_is_under(shot->hero->path, skin))
         add(draft, "  # The result adds the collider under this name.\n  collider: {set: {to: '{path}_collider'}}\n");
     EACH_PRIM (prim, shot)
         if (hero_has(shot, prim, SIMULATED) && strcmp(strrchr(prim->path, '/'), "/sim") != 0) {
@@ -150,8 +162,10 @@ const char *character_file(const Shot *shot, const char *shot_path)
     Draft draft = {shot, character_root(shot, shot->hero), "", PLUSH_NEW(shot->arena, Wish, shot->count)};
     add(&draft, "# Cloth and fur for one character. `plush new` guessed the prims from the shot: check them.\n"
                 "# For another shot of this character, run this file with --set shot=FILE.\n"
+                "# The fabric is cotton: try --set fx/cloth/solve.preset=denim, and see `plush nodes charfx`.\n"
                 "plush: 1\nextends: plush:graphs/characters/generic.yaml\n\nparams:\n");
-    add(&draft, "  shot: %s\n  root: %s\n", yaml_text(shot->arena, shot_path), yaml_text(shot->arena, draft.root));
+    add(&draft, "  shot: %s\n  root: %s\n", yaml_text(shot->arena, shot_path),
+        yaml_text(shot->arena, path_as_glob(shot->arena, draft.root)));
     for (const Slot *slot = SLOTS; slot->param; slot++)
         add(&draft, "  # %s%s\n  %s: %s\n", slot->comment, count_of(shot, slot->roles) ? "" : " None was found.",
             slot->param, pattern_of(&draft, slot->roles, NULL));
@@ -160,12 +174,10 @@ const char *character_file(const Shot *shot, const char *shot_path)
     const char *head = draft.text;
     draft.text = "";
     add_sim_override(&draft);
+    add_edge(&draft);
     if (paths_mislead(shot))
         add(&draft, "  # Paths do not say which garment rides on which.\n  fx/cloth/wrap: {set: {by_name: false}}\n");
     add_result_names(&draft);
-    if (count_of(shot, SIMULATED))
-        add(&draft, "  # Also denim, silk, wool or leather: see `plush nodes cloth_solve`.\n"
-                    "  fx/cloth/solve: {set: {preset: cotton}}\n");
     return plush_format(shot->arena, "%s%s%s", head, *draft.text ? "\noverrides:\n" : "", draft.text);
 }
 
@@ -201,6 +213,17 @@ static bool is_prop(const Shot *shot, const Prim *prim)
     return !prim->owner && prim->kind == PLUSH_MESH && prim->shown;
 }
 
+static bool is_unread(const Shot *shot, const Prim *prim)
+{
+    (void)shot;
+    return prim->role == ROLE_UNREAD;
+}
+
+static bool is_unsteady(const Shot *shot, const Prim *prim)
+{
+    return prim->changes && hero_has(shot, prim, ROLES(ROLE_SKIN) | ROLES(ROLE_VOLUME));
+}
+
 static bool is_other_skin(const Shot *shot, const Prim *prim) { return prim->owner == prim && prim != shot->hero; }
 
 void character_report(FILE *stream, const Shot *shot)
@@ -218,7 +241,11 @@ void character_report(FILE *stream, const Shot *shot)
         fputs("The top of each of those is pinned to the body.\n", stream);
     if (print_prims(stream, shot, "others", 0, is_other_skin))
         fputs("Each other character needs a file of its own: add --root and its path.\n", stream);
-    if (!shot->hero->moves)
+    if (print_prims(stream, shot, "not read", 0, is_unread))
+        fputs("plush cannot read those types of prim: to collide with them, convert them to meshes.\n", stream);
+    if (print_prims(stream, shot, "changing", 0, is_unsteady))
+        fputs("The number of points changes in those, so a run will fail: a body must keep its topology.\n", stream);
+    else if (!shot->hero->moves)
         fputs("The skin does not move: is this a model, and not a shot?\n", stream);
     if (!count_of(shot, SIMULATED | ROLES(ROLE_FUR)))
         fputs("With no garments and no fur, the result will hold only the collider.\n", stream);

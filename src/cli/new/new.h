@@ -31,6 +31,7 @@ typedef enum {
     ROLE_RENDER_ONLY, // A garment with no sim mesh.
     ROLE_FUR,
     ROLE_UNUSED, // Part of a character, but left as it is animated.
+    ROLE_UNREAD, // Of a type that `read` refuses.
 } Role;
 
 typedef struct Prim Prim;
@@ -38,11 +39,11 @@ struct Prim {
     const char *path;
     PlushKind kind;
     size_t point_count, face_count;
-    Bounds rest, posed; // `posed` is on the first frame.
-    double area;        // At rest.
-    double plumpness;   // Its volume over that of a ball of its area.
-    bool open;          // It has a border.
+    Bounds rest, posed;  // `posed` is on the first frame.
+    double area, volume; // At rest.
+    bool open;           // It has a border.
     bool shown, pinned, moves, deforms;
+    bool changes; // Its number of points.
 
     Meaning meaning;
     Role role;
@@ -98,6 +99,8 @@ typedef enum { WISH_OUT, WISH_IN, WISH_EITHER } Wish;
 // A short pattern, as a YAML scalar, for the prims that are wished in. It starts from all of them if `from_all`, and
 // spells `root` as $root.
 const char *shot_pattern(const Shot *shot, const Wish *wishes, const char *root, bool from_all);
+// A glob cannot quote, so `?` stands for whatever would mean something in one.
+const char *path_as_glob(PlushArena *arena, const char *path);
 // A YAML scalar that the language reads as this very text.
 const char *yaml_text(PlushArena *arena, const char *text);
 

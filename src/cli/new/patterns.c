@@ -24,16 +24,20 @@ const char *yaml_text(PlushArena *arena, const char *text)
     return yaml_scalar(arena, cli_double_dollars(arena, text));
 }
 
-// A glob cannot quote, so `?` stands for whatever would mean something in one.
+const char *path_as_glob(PlushArena *arena, const char *path)
+{
+    char *glob = plush_format(arena, "%s", path);
+    for (char *at = glob; (at = strpbrk(at, "* \t\r\n"));)
+        *at = '?';
+    return glob;
+}
+
 static const char *glob_of(const Speller *speller, const char *path, size_t length)
 {
     PlushArena *arena = speller->shot->arena;
-    char *glob = plush_format(arena, "%.*s", (int)length, path);
-    const char *root = speller->root;
-    bool rooted = root && path_is_under(glob, root) && !strpbrk(root, "* \t\r\n");
-    glob += rooted ? strlen(root) : 0;
-    for (char *at = glob; (at = strpbrk(at, "* \t\r\n"));)
-        *at = '?';
+    path = plush_format(arena, "%.*s", (int)length, path);
+    bool rooted = speller->root && path_is_under(path, speller->root);
+    const char *glob = path_as_glob(arena, path + (rooted ? strlen(speller->root) : 0));
     return plush_format(arena, "%s%s", rooted ? "$root" : "", cli_double_dollars(arena, glob));
 }
 

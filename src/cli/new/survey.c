@@ -3,49 +3,83 @@
 
 #include <stdlib.h>
 
-enum { POSES = 4, MOST_SAMPLES = 256 };
+enum { POSES = 4, MOST_SAMPLES = 256, MOST_UNREAD = 200 };
 static const uint64_t SCRAMBLER = 0x9E3779B97F4A7C15;
 static const double UNCHANGED = 2e-3; // Of a prim's size.
 
 typedef struct {
+    const Call *call;
+    const char *path;
     PlushEngine *engine;
     const PlushGraph *graph;
+    PlushValue unread;  // Empty parts, named for the prims that are left out.
+    PlushData warnings; // Those that have been printed, as keys.
     PlushStatus status;
 } Reader;
 
-static PlushData read_node(PlushArena *arena, const char *path)
+static PlushData read_node(const Reader *reader)
 {
+    PlushArena *arena = reader->call->arena;
+    const char *prims = "**";
+    for (size_t p = 0; p < reader->unread.part_count; p++)
+        prims = plush_format(arena, "%s ^%s", prims, reader->unread.parts[p].name);
     PlushData node = cli_record(arena, "type", PLUSH_DATA_OF_TEXT("read"));
-    plush_data_put(arena, &node, "file", PLUSH_DATA_OF_TEXT(cli_double_dollars(arena, path)));
+    plush_data_put(arena, &node, "file", PLUSH_DATA_OF_TEXT(cli_double_dollars(arena, reader->path)));
+    plush_data_put(arena, &node, "prims", PLUSH_DATA_OF_TEXT(cli_double_dollars(arena, prims)));
     plush_data_put(arena, &node, "allow_empty", PLUSH_DATA_OF_BOOL(true));
     return node;
 }
 
-static const PlushGraph *reading_graph(const Call *call, const char *path)
+static const PlushGraph *reading_graph(const Reader *reader)
 {
-    PlushArena *arena = call->arena;
-    PlushData rest = read_node(arena, path), shown = read_node(arena, path);
+    PlushArena *arena = reader->call->arena;
+    PlushData rest = read_node(reader), shown = read_node(reader);
     plush_data_put(arena, &rest, "time", PLUSH_DATA_OF_TEXT("rest"));
     plush_data_put(arena, &shown, "purposes", PLUSH_DATA_OF_TEXT("default render"));
     plush_data_put(arena, &shown, "visible_only", PLUSH_DATA_OF_BOOL(true));
-    PlushData nodes = cli_record(arena, "file", read_node(arena, path));
+    PlushData nodes = cli_record(arena, "file", read_node(reader));
     plush_data_put(arena, &nodes, "rest", rest);
     plush_data_put(arena, &nodes, "shown", shown);
-    return cli_reading_graph(call, path, nodes, true);
+    return cli_reading_graph(reader->call, reader->path, nodes, true);
 }
 
-// All three nodes would give the same warnings.
+// Every node and frame would give the same warnings.
 static void print_once(void *context, const char *text)
 {
-    if (strstr(text, " file (frame "))
-        cli_print_cause(context, text);
+    Reader *reader = context;
+    const char *node = strstr(text, " file (frame "), *cause = node ? strstr(node, ": ") : NULL;
+    if (!cause || plush_data_find(&reader->warnings, cause))
+        return;
+    PlushArena *arena = reader->call->arena;
+    plush_data_put(arena, &reader->warnings, plush_format(arena, "%s", cause), PLUSH_DATA_OF_BOOL(true));
+    cli_print_cause(NULL, text);
+}
+
+// A NURBS patch or a volume in the set should not keep the character from being found. The error names it.
+static bool leave_out_refused(Reader *reader, const PlushReport *report)
+{
+    const char *start = strstr(report->messages, ", which is not supported");
+    while (start && start > report->messages && strncmp(start, ": /", strlen(": /")) != 0)
+        start--;
+    if (!start || *start != ':' || reader->unread.part_count == MOST_UNREAD)
+        return false;
+    PlushArena *arena = reader->call->arena;
+    const char *name = plush_format(arena, "%.*s", (int)strcspn(start + 2, " "), start + 2);
+    if (plush_value_find(&reader->unread, name))
+        return false;
+    plush_value_add(arena, &reader->unread, &(PlushPart){name});
+    reader->graph = reading_graph(reader);
+    return true;
 }
 
 // NULL, having printed why, on failure.
 static const PlushValue *read_at(Reader *reader, PlushArena *arena, const char *node, double frame)
 {
     PlushReport report;
-    const PlushValue *value = plush_evaluate(arena, reader->engine, reader->graph, node, frame, &report);
+    const PlushValue *value;
+    do
+        value = plush_evaluate(arena, reader->engine, reader->graph, node, frame, &report);
+    while (!value && leave_out_refused(reader, &report));
     cli_end_progress();
     if (!value)
         reader->status = cli_fail_reading(&report);
@@ -100,13 +134,14 @@ static void measure_surface(Prim *prim, const PlushPart *part)
             unmatched += from * to * (from - to);
         }
     prim->open = unmatched != 0;
-    prim->plumpness = prim->area > 0 ? fabs(volume) * 6 * sqrt(M_PI) / pow(prim->area, 1.5) : 0;
+    prim->volume = fabs(volume);
 }
 
 // A rigid or evenly scaled prim keeps the ratios of its points' distances.
 static void compare_poses(Prim *prim, const PlushPart *rest, const PlushPart *pose)
 {
-    if (rest->point_count != pose->point_count)
+    prim->changes |= rest->point_count != pose->point_count;
+    if (prim->changes)
         return;
     size_t count = rest->point_count, samples = count < MOST_SAMPLES ? count : MOST_SAMPLES;
     double before[MOST_SAMPLES], after[MOST_SAMPLES], sum_before = 0, sum_after = 0, longest = 0, farthest = 0;
@@ -137,11 +172,13 @@ static int compare_parts(const void *a, const void *b)
     return compare_paths(((const PlushPart *)a)->name, ((const PlushPart *)b)->name);
 }
 
-// The parts with any points, sorted.
-static PlushValue sorted(PlushArena *arena, const PlushValue *value)
+// The parts with any points and the unread ones, sorted.
+static PlushValue sorted(PlushArena *arena, const PlushValue *value, const PlushValue *unread)
 {
-    PlushPart *parts = PLUSH_NEW(arena, PlushPart, value->part_count);
+    PlushPart *parts = PLUSH_NEW(arena, PlushPart, value->part_count + unread->part_count);
     size_t count = 0;
+    for (; count < unread->part_count; count++)
+        parts[count] = unread->parts[count];
     for (size_t p = 0; p < value->part_count; p++)
         if (value->parts[p].point_count)
             parts[count++] = value->parts[p];
@@ -153,6 +190,7 @@ static Prim prim_of(PlushArena *arena, const PlushPart *part)
 {
     Prim prim = {plush_format(arena, "%s", part->name), part->kind, part->point_count, part->face_count};
     prim.rest = prim.posed = bounds_of(part);
+    prim.role = part->kind ? ROLE_PROP : ROLE_UNREAD;
     prim.pinned = plush_part_find(part, "pin") != NULL;
     prim.meaning = path_meaning(part->name);
     if (part->kind == PLUSH_MESH)
@@ -184,20 +222,24 @@ static bool survey_pose(Reader *reader, Shot *shot, const PlushValue *rest, int 
 
 PlushStatus shot_survey(const Call *call, const char *path, Shot *shot)
 {
+    Reader reader = {call, path, .warnings = PLUSH_DATA_EMPTY_RECORD};
     Call reading = *call;
+    reading.engine.context = &reader;
     reading.engine.on_message = print_once;
     reading.engine.once = true;
-    Reader reader = {cli_engine(&reading), reading_graph(call, path), PLUSH_OK};
+    reader.engine = cli_engine(&reading);
+    reader.graph = reading_graph(&reader);
     if (!reader.engine || plush_graph_status(reader.graph) != PLUSH_OK)
         return PLUSH_FAILED;
     *shot = (Shot){call->arena, .range = plush_graph_range(reader.graph)};
     const PlushValue *value = read_at(&reader, call->arena, "rest", shot->range.first);
     if (!value)
         return reader.status;
-    PlushValue rest = sorted(call->arena, value);
+    PlushValue rest = sorted(call->arena, value, &reader.unread);
     shot->prims = PLUSH_NEW(call->arena, Prim, rest.part_count);
     for (; shot->count < rest.part_count; shot->count++)
         shot->prims[shot->count] = prim_of(call->arena, &rest.parts[shot->count]);
+    shot->range = plush_graph_range(reader.graph); // It may be known only now that some prims are left out.
     for (int pose = 0; pose < POSES && survey_pose(&reader, shot, &rest, pose);)
         pose++;
     return reader.status;
