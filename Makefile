@@ -150,7 +150,9 @@ PACKAGE = BUILD='$(BUILD)' VERSION=$(VERSION) SONAME=$(SONAME) CC='$(CC)'
 export DESTDIR PREFIX LIBDIR ZSHDIR
 
 install: all
-install uninstall:
+	@$(PACKAGE) scripts/package/install.sh $@
+
+uninstall:
 	@$(PACKAGE) scripts/package/install.sh $@
 
 deb: all

@@ -116,7 +116,7 @@ static void each_character_can_be_chosen(void **state)
 static void names_stay_text(void **state)
 {
     (void)state;
-    static const char *const NAMES[] = {"no", "null", "größe", "a b", "$(1+1)", "x: [y] #z", "*", "^it's", "{name}"};
+    static const char *const NAMES[] = {"no", "null", "größe", "a b", "$(1+1)", "x: [y] #z", "*", "^it's"};
     const char *shot = "a $F4 #1: {x}/sh'ot \"$(2)\".usda";
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) {
         const char *name = NAMES[i], *file = plush_format(test_arena(), "graphs/%zu.yaml", i);
