@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/entry.h"
+#include "base/sanitizers.h"
 
 #include <sched.h>
 #include <stdatomic.h>

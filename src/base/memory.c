@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include "base/guard.h"
+#include "base/sanitizers.h"
 
 #include <pthread.h>
 #include <stdlib.h>

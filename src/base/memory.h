@@ -6,15 +6,6 @@
 
 enum { MEMORY_ALIGNMENT = 64 };
 
-// Address checking needs each allocation to be its own.
-#if defined(__SANITIZE_ADDRESS__)
-#define MEMORY_CHECKED 1
-#elif defined(__has_feature)
-#define MEMORY_CHECKED __has_feature(address_sanitizer)
-#else
-#define MEMORY_CHECKED 0
-#endif
-
 // NULL if the machine cannot hold it.
 void *memory_try(size_t size);
 // Raises instead.

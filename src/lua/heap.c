@@ -1,6 +1,6 @@
 #include "lua/heap.h"
 
-#include "base/memory.h"
+#include "base/sanitizers.h"
 #include "base/vec.h"
 
 #include <stdlib.h>

@@ -1,19 +1,13 @@
 #include "lua/watchdog.h"
 
+#include "base/sanitizers.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-#if defined(__SANITIZE_THREAD__)
-#define THREADS_CHECKED 1
-#elif defined(__has_feature)
-#define THREADS_CHECKED __has_feature(thread_sanitizer)
-#else
-#define THREADS_CHECKED 0
-#endif
 
 static _Thread_local struct {
     void (*volatile tick)(void *context);

@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <ftw.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +26,6 @@ int test_setup(void **state)
     unsetenv("PLUSH_CACHE");
     unsetenv("PLUSH_PATH");
     unsetenv("PLUSH_PLUGINS");
-    plush_lend_signal(SIGVTALRM);
     return mkdtemp(folder) ? 0 : -1;
 }
 

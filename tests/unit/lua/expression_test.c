@@ -5,6 +5,7 @@
 #include "lua/expression.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
 
 static bool look_up(void *context, const char *name, PlushData *value, PlushError *error)
@@ -221,5 +222,6 @@ int main(void)
         TEST(runaways_are_stopped),     TEST(an_interrupt_stops_loops_and_library_calls),
         TEST(free_names_follow_scopes),
     };
+    plush_lend_signal(SIGVTALRM);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

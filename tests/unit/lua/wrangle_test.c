@@ -7,6 +7,8 @@
 #include "lua/expression.h"
 #include "lua/wrangle/wrangle.h"
 
+#include <signal.h>
+
 static int clock_calls;
 
 static double read_clock(void *context, WrangleClock which)
@@ -431,5 +433,6 @@ int main(void)
         TEST(runaways_are_stopped_at_their_line),
         TEST(printing_is_capped),
     };
+    plush_lend_signal(SIGVTALRM);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
