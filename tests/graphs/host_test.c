@@ -86,14 +86,14 @@ static void variants_set_values_and_leave_their_base_alone(void **state)
 static void speak_turkish(void)
 {
     NameList words = {0};
-    words_add(test_arena(), &words, PLUSH_NAMES("localedef", "-i", "tr_TR", "-f", "ISO-8859-9", test_path("turkish")));
+    words_add(test_arena(), &words, PLUSH_NAMES("localedef", "-i", "tr_TR", "-f", "ISO-8859-9", test_path("tr")));
     PlushError error;
     if (!process_output(test_arena(), words, NULL, &error)) {
         print_message("skipped: this test needs the package locales\n");
         skip();
     }
     setenv("LOCPATH", test_path("."), true);
-    assert_non_null(setlocale(LC_ALL, "turkish"));
+    assert_non_null(setlocale(LC_ALL, "tr"));
 }
 
 static void the_locale_and_rounding_change_nothing_and_are_kept(void **state)
