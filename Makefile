@@ -32,6 +32,7 @@ FLAGS_avx2 := -mavx2 -mbmi2
 FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl
 endif
 
+comma := ,
 find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %_simd.c,$(1))) \
 	$(foreach level,baseline avx2 avx512,$(patsubst %.c,$(BUILD)/obj/%.$(level).o,$(filter %_simd.c,$(1))))
@@ -53,7 +54,7 @@ LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o $(BUILD)/bullet
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/plush $(BUILD)/libplush.so
+all: $(BUILD)/plush $(BUILD)/libplush.so $(BUILD)/plush-uninstalled.pc
 
 # The program holds the whole library, so that it starts sooner and runs from anywhere, and exports it to plug-ins.
 $(BUILD)/plush: $(call objects,$(CLI_SOURCES)) $(BUILD)/page.o $(LIB_OBJECTS)
@@ -72,6 +73,11 @@ $(BUILD)/libplush.a: $(LIB_OBJECTS)
 
 # Rewrites a file only if its text changes, so that what depends on it is not rebuilt for nothing.
 update = mkdir -p $(@D) && $(1) >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+# With $(BUILD) on PKG_CONFIG_PATH, programs and plug-ins build against the checkout.
+$(BUILD)/plush-uninstalled.pc: FORCE
+	@$(call update,printf '%s\n' 'Name: plush' 'Description: plush as built' 'Version: $(VERSION)' \
+		'Cflags: -I"$(CURDIR)/include"' 'Libs: -L"$(abspath $(BUILD))" -Wl$(comma)-rpath$(comma)"$(abspath $(BUILD))" -lplush')
 
 $(BUILD)/flags: FORCE
 	@$(call update,{ echo '$(COMPILE)'; $(CC) --version; pkg-config --modversion $(LIBRARIES) bullet; })
@@ -112,13 +118,13 @@ tests: all $(TESTS)
 test: tests
 	@PLUSH=$(abspath $(BUILD)/plush) tests/run.sh $(TESTS)
 
-referee: $(BUILD)/plush
+referee: all
 	@PLUSH=$(abspath $(BUILD)/plush) scripts/python.sh tests/referee/run.py $(ONLY)
 
 browser: $(BUILD)/plush
 	@PLUSH=$(abspath $(BUILD)/plush) python3 -B -m unittest discover -v -s tests/browser -p '*_test.py' -k '*$(ONLY)*'
 
-examples: $(BUILD)/plush
+examples: all
 	@PLUSH=$(abspath $(BUILD)/plush) python3 -B -m unittest discover -v -s tests/docs -p '*_test.py' -k '*$(ONLY)*'
 
 # LeakSanitizer can misjudge the thread storage of a library loaded late, such as Embree, and crash scanning it.

@@ -1,12 +1,14 @@
 """The viewer's server, without a browser: who it lets in, what it sends, and what it saves."""
 
 import json
+import os
 import struct
 import subprocess
 import tempfile
 import time
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from driver import PATIENCE, PLUSH, Viewer, request
 
@@ -64,6 +66,27 @@ class ServerTest(unittest.TestCase):
     def width(self, frame=1):
         xs = [x for x, _, _ in struct.iter_unpack("3f", self.frame(frame)[1][".points"])]
         return max(xs) - min(xs)
+
+    def test_a_rebuilt_plugin_shows_at_once(self):
+        root, plugins = Path(__file__).resolve().parents[2], self.enterContext(tempfile.TemporaryDirectory())
+        source = (root / "docs/examples/ripple.c").read_text()
+
+        def build(axis):
+            command = ["cc", "-shared", "-fPIC", "-I", root / "include", "-x", "c", "-", "-o", f"{plugins}/a.so", "-lm"]
+            subprocess.run(command, input=source.replace("].y +=", f"].{axis} +="), text=True, check=True)
+
+        build("y")
+        self.enterContext(mock.patch.dict(os.environ, PLUSH_PLUGINS=plugins))
+        self.start("plush: 1\nnodes:\n  a: {type: box, size: 1}\n  b: {type: ripple, in: a, amplitude: 9, wavelength: 1000}\n")
+        self.viewer.ask("wish", show={"nodes": ["b"]})
+
+        def farthest():
+            part, arrays = self.frame(1)
+            return part["origin"][0] + max(x for x, _, _ in struct.iter_unpack("3f", arrays[".points"]))
+
+        self.assertAlmostEqual(farthest(), 0.5, 3)
+        build("x")
+        self.until(lambda: abs(farthest() - 9.5) < 1e-3)
 
     def test_strangers_are_refused(self):
         self.start()

@@ -147,6 +147,7 @@ class Reader(ExitStack):
         else:  # So that no example reaches a cluster that this machine belongs to.
             outer = os.environ | {"SLURM_CONF": os.devnull}
         kept = {name: value for name, value in outer.items() if not name.startswith("PLUSH_")}
+        kept["PKG_CONFIG_PATH"] = str(Path(PLUSH).parent)
         return kept | {"PATH": f"{self.folder}/build:{outer['PATH']}", "MORE_ARGUMENTS": marks.get("args", "")}
 
     def note_use(self, text: str) -> None:

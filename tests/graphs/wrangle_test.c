@@ -159,6 +159,7 @@ static void errors_show_the_line_of_the_file(void **state)
 static void ctrl_c_stops_runaway_code(void **state)
 {
     (void)state;
+    test_need_watchdog();
     const char *codes[] = {"while true do end", "local _ = ('a'):rep(99):find(('a*'):rep(40) .. 'b')"};
     for (size_t i = 0; i < sizeof codes / sizeof *codes; i++) {
         test_write("g.yaml", plush_format(test_arena(),

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/pool.h"
+#include "base/sanitizers.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -66,6 +67,14 @@ const char *test_shared_path(const char *name)
         skip();
     }
     return path;
+}
+
+void test_need_watchdog(void)
+{
+    if (THREADS_CHECKED) {
+        print_message("skipped: ThreadSanitizer holds back the signal that stops a runaway string pattern\n");
+        skip();
+    }
 }
 
 const char *test_write_bytes(const char *name, const void *bytes, size_t size)

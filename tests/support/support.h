@@ -31,6 +31,9 @@ const char *test_project_path(const char *name);
 // A path under ../shared, or PLUSH_SHARED. If it is absent, says so and skips the test.
 const char *test_shared_path(const char *name);
 
+// Says so and skips the test, unless a signal can stop Lua inside a library call.
+void test_need_watchdog(void);
+
 #define assert_near(actual, expected, tolerance) check_near(actual, expected, tolerance, #actual, __FILE__, __LINE__)
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
 

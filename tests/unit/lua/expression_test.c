@@ -156,6 +156,7 @@ static void nothing_carries_over_or_varies(void **state)
 static void runaways_are_stopped(void **state)
 {
     (void)state;
+    test_need_watchdog();
     assert_contains(error_of(block("while true do pcall(function() while true do end end) end")), "still running");
     assert_contains(error_of("('a'):rep(60):find(('a*'):rep(30) .. 'b')"), "a string pattern");
     assert_contains(error_of("('x'):rep(1e9)"), "64 MB");
@@ -184,6 +185,7 @@ static bool evaluate_guarded(void *source, PlushError *error)
 static void an_interrupt_stops_loops_and_library_calls(void **state)
 {
     (void)state;
+    test_need_watchdog();
     const char *sources[] = {block("while true do end"),
                              block("for _ in ('a'):rep(60):gmatch(('a-'):rep(30) .. 'b') do end"),
                              "('a'):rep(60):gsub(('a*'):rep(30) .. 'b', '')", "table.move({}, 1, 1 << 60, 2)"};

@@ -395,6 +395,7 @@ static void errors_name_the_line(void **state)
 static void runaways_are_stopped_at_their_line(void **state)
 {
     (void)state;
+    test_need_watchdog();
     const PlushValue *in = sheet(20);
     assert_contains(REFUSAL("local a\nwhile true do end", .in = in, .seconds = 0.1),
                     "2: the Lua code is still running");
