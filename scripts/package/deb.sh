@@ -17,12 +17,13 @@ doc=$root/usr/share/doc/plush
 # The libraries that are loaded on first use are in no table of the program, but their names are among its strings. An
 # empty library that links to them all stands in for it.
 depends() {
-    local names
+    local names late=$work/debian/late
+    mkdir -p "$late/DEBIAN"
     mapfile -t names < <(strings "$root/usr/bin/plush" | grep -xE 'lib[A-Za-z0-9_.+-]+\.so(\.[0-9]+)+' | sort -u)
-    $CC -shared -o "$work/late.so" -x c /dev/null -Wl,--no-as-needed "${names[@]/#/-l:}"
-    cp "$BUILD/bullet.so" "$work"
+    $CC -shared -o "$late/names.so" -x c /dev/null -Wl,--no-as-needed "${names[@]/#/-l:}"
+    cp "$BUILD/bullet.so" "$late"
     echo 'Source: plush' >"$work/debian/control"
-    (cd "$work" && dpkg-shlibdeps --warnings=0 -O "$root/usr/bin/plush" "$root$libdir/$SONAME" late.so bullet.so) |
+    (cd "$work" && dpkg-shlibdeps --warnings=0 -O "$root/usr/bin/plush" "$root$libdir/$SONAME" "$late"/*.so) |
         sed 's/^shlibs:Depends=//'
 }
 
@@ -34,6 +35,11 @@ write_notices() {
     } >"$doc/copyright"
     printf 'plush (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' "$VERSION" "$VERSION" \
         "$maintainer" "$(date -R -d "@$SOURCE_DATE_EPOCH")" | gzip -9n >"$doc/changelog.gz"
+    install -D -m 644 /dev/stdin "$root/usr/share/lintian/overrides/plush" <<END
+# The program, the library and the headers must be of one build to share a cache and plug-ins, so they are one package.
+plush: link-to-shared-library-in-wrong-package
+plush: package-name-doesnt-match-sonames
+END
 }
 
 DESTDIR=$root PREFIX=/usr LIBDIR=$libdir ZSHDIR=/usr/share/zsh/vendor-completions scripts/package/install.sh install

@@ -37,10 +37,10 @@ put_tree() {
 }
 
 pkg_config() {
-    local prefix=${PREFIX// /\\ } libdir=${LIBDIR// /\\ }
+    local top=${PREFIX// /\\ } libraries=${LIBDIR// /\\ }
     cat <<END
-prefix=$prefix
-libdir=${libdir/#"$prefix"/\$\{prefix\}}
+prefix=$top
+libdir=${libraries/#"$top"/\$\{prefix\}}
 includedir=\${prefix}/include
 
 Name: plush

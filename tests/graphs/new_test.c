@@ -5,6 +5,8 @@
 
 #include <unistd.h>
 
+static const char HEADER[] = "#usda 1.0\n(metersPerUnit = 1\nupAxis = \"Y\"\nstartTimeCode = 1\nendTimeCode = 4)\n";
+
 typedef struct {
     const char *name;
     double x, y, width, height; // Of its centre; and its size, which is as deep as it is wide.
@@ -41,10 +43,7 @@ static const char *join(const char *const *prims)
 }
 
 #define GROUP(name, ...) plush_format(test_arena(), "def Xform \"%s\" {\n%s}\n", name, join(PLUSH_NAMES(__VA_ARGS__)))
-#define PUBLISH(file, ...)                                                                                             \
-    test_write(file, join(PLUSH_NAMES("#usda 1.0\n(metersPerUnit = 1\nupAxis = \"Y\"\nstartTimeCode = 1\n"             \
-                                      "endTimeCode = 4)\n",                                                            \
-                                      __VA_ARGS__)))
+#define PUBLISH(file, ...) test_write(file, join(PLUSH_NAMES(HEADER, __VA_ARGS__)))
 
 static const char *body(const char *name, double x, const char *inside)
 {
@@ -113,6 +112,17 @@ static void each_character_can_be_chosen(void **state)
     assert_says(test_plush("new", "shot.usda", "--root", "/ghost"), 2, "there is a character at /star");
 }
 
+static void a_characters_name_says_nothing_of_its_pieces(void **state)
+{
+    (void)state;
+    PUBLISH("shot.usda",
+            GROUP("cape_girl", body("mesh1", 0, NULL), tube("mesh2", 0), mesh((Block){"mesh3", 0.1, 1.5, 0.05, 0.05})));
+    const char *said = succeed(test_plush("new", "shot.usda"));
+    assert_contains(said, "left alone   /cape_girl/mesh3");
+    assert_null(strstr(said, "no pins"));
+    assert_string_equal(parts_of("character.yaml", "render"), "/cape_girl/mesh2 ");
+}
+
 static void names_stay_text(void **state)
 {
     (void)state;
@@ -157,9 +167,8 @@ static void nothing_is_overwritten_or_left_behind(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_flat_shot_is_sorted_out_and_runs),
-        TEST(each_character_can_be_chosen),
-        TEST(names_stay_text),
+        TEST(a_flat_shot_is_sorted_out_and_runs),           TEST(each_character_can_be_chosen),
+        TEST(a_characters_name_says_nothing_of_its_pieces), TEST(names_stay_text),
         TEST(nothing_is_overwritten_or_left_behind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,6 +100,16 @@ static bool is_new_character(const Cast *cast, const Prim *prim)
     return true;
 }
 
+// A volume with no telling name is larger than the skin beside it, and so is found first.
+static Prim *innermost(const Shot *shot, Prim *skin)
+{
+    EACH_PRIM (inner, shot)
+        if (!inner->owner && skin_score(inner) == skin_score(skin) && is_inflated(skin, inner) &&
+            inner->path + path_shared(inner->path, skin->path) >= strrchr(inner->path, '/'))
+            skin = inner;
+    return skin;
+}
+
 static void find_characters(Shot *shot, const char *root, Cast *cast)
 {
     Prim **order = PLUSH_NEW(shot->arena, Prim *, shot->count);
@@ -113,11 +123,7 @@ static void find_characters(Shot *shot, const char *root, Cast *cast)
         if (skin_score(order[i]) >= SURE_SKIN && order[i] != cast->skins[0] && is_new_character(cast, order[i]))
             cast->skins[cast->count++] = order[i];
     for (size_t i = 0; i < cast->count; i++) {
-        EACH_PRIM (inner, shot)
-            if (!inner->owner && skin_score(inner) == skin_score(cast->skins[i]) &&
-                is_inflated(cast->skins[i], inner) &&
-                path_shared(inner->path, cast->skins[i]->path) >= (size_t)(strrchr(inner->path, '/') - inner->path))
-                cast->skins[i] = inner;
+        cast->skins[i] = innermost(shot, cast->skins[i]);
         cast->skins[i]->owner = cast->skins[i];
         cast->skins[i]->role = ROLE_SKIN;
     }
@@ -125,12 +131,15 @@ static void find_characters(Shot *shot, const char *root, Cast *cast)
 
 // What belongs to them.
 
+// The name of the whole character, such as cape_girl, says nothing of its pieces.
+static const char *own_path(const Prim *prim) { return prim->path + path_shared(prim->path, prim->owner->path); }
+
 static Role role_of_curves(const Prim *prim)
 {
     if (prim->meaning == SAYS_GARMENT && path_says(prim->path, " stitch stitches stitching thread seam "))
         return ROLE_RENDER;
     bool is_fur = prim->meaning == SAYS_FUR || (prim->face_count >= FEWEST_HAIRS && prim->meaning != SAYS_ACCESSORY);
-    return is_fur && prim->shown && !path_says(prim->path, " guide ") ? ROLE_FUR : ROLE_UNUSED;
+    return is_fur && prim->shown && !path_says(own_path(prim), " guide ") ? ROLE_FUR : ROLE_UNUSED;
 }
 
 // For a mesh with no telling name: a large sheet or shell, close about a body that is seen to bend.
@@ -172,10 +181,13 @@ static void find_owner(const Cast *cast, Prim *prim)
     for (size_t i = 0; i < cast->count; i++)
         if (can_belong(prim, cast->skins[i]) && is_closer(prim, cast->skins[i], prim->owner))
             prim->owner = cast->skins[i];
-    if (prim->owner)
-        prim->role = prim->kind == PLUSH_CURVES ? role_of_curves(prim)
-                     : prim->kind == PLUSH_MESH ? role_of_mesh(prim, prim->owner)
-                                                : ROLE_UNUSED;
+    if (!prim->owner)
+        return;
+    if (prim->meaning != SAYS_SKIN)
+        prim->meaning = path_meaning(own_path(prim));
+    prim->role = prim->kind == PLUSH_CURVES ? role_of_curves(prim)
+                 : prim->kind == PLUSH_MESH ? role_of_mesh(prim, prim->owner)
+                                            : ROLE_UNUSED;
 }
 
 // One volume is enough. A collider may be left from an earlier run.
@@ -197,7 +209,7 @@ static void choose_volume(Shot *shot, const Prim *skin)
 
 static bool is_sim(const Shot *shot, const Prim *prim)
 {
-    if (!prim->shown || path_says(prim->path + path_shared(prim->path, prim->owner->path), SIM_WORDS))
+    if (!prim->shown || path_says(own_path(prim), SIM_WORDS))
         return true;
     EACH_PRIM (other, shot)
         if (hero_has(shot, other, ROLES(ROLE_RENDER_ONLY)) && other->shown && other->point_count > prim->point_count &&
@@ -281,5 +293,5 @@ const char *character_root(const Shot *shot, const Prim *skin)
 bool garment_needs_pins(const Shot *shot, const Prim *prim)
 {
     return hero_has(shot, prim, ROLES(ROLE_SIM) | ROLES(ROLE_RENDER_ONLY)) && !prim->pinned &&
-           path_says(prim->path, " skirt kilt pant trouser jean shorts apron cape cloak ");
+           path_says(own_path(prim), " skirt kilt pant trouser jean shorts apron cape cloak ");
 }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { POSES = 4, MOST_SAMPLES = 256, MOST_UNREAD = 200 };
+enum { POSES = 4, SAMPLES = 256, MOST_UNREAD = 200 };
 static const uint64_t SCRAMBLER = 0x9E3779B97F4A7C15;
 static const double UNCHANGED = 2e-3; // Of a prim's size.
 
@@ -111,7 +111,12 @@ static uint64_t scramble(PlushVec3 point)
 {
     uint32_t bits[3];
     memcpy(bits, &point, sizeof bits);
-    return ((bits[0] * SCRAMBLER + bits[1]) * SCRAMBLER + bits[2]) * SCRAMBLER >> 8;
+    uint64_t hash = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        hash = (hash + bits[axis]) * SCRAMBLER;
+        hash ^= hash >> 32;
+    }
+    return hash;
 }
 
 static void measure_surface(Prim *prim, const PlushPart *part)
@@ -143,10 +148,10 @@ static void compare_poses(Prim *prim, const PlushPart *rest, const PlushPart *po
     prim->changes |= rest->point_count != pose->point_count;
     if (prim->changes)
         return;
-    size_t count = rest->point_count, samples = count < MOST_SAMPLES ? count : MOST_SAMPLES;
-    double before[MOST_SAMPLES], after[MOST_SAMPLES], sum_before = 0, sum_after = 0, longest = 0, farthest = 0;
-    for (size_t s = 0; s < samples; s++) {
-        size_t a = s * count / samples, b = (s % 2 ? a + count / 2 : a / 3) % count;
+    size_t count = rest->point_count;
+    double before[SAMPLES], after[SAMPLES], sum_before = 0, sum_after = 0, longest = 0, farthest = 0;
+    for (size_t s = 0; s < SAMPLES; s++) {
+        size_t a = s * count / SAMPLES, b = (s * SCRAMBLER >> 32) % count;
         sum_before += before[s] = length_of(between(rest->points[a], rest->points[b]));
         sum_after += after[s] = length_of(between(pose->points[a], pose->points[b]));
         longest = fmax(longest, after[s]);
@@ -155,7 +160,7 @@ static void compare_poses(Prim *prim, const PlushPart *rest, const PlushPart *po
         farthest = fmax(farthest, length_of(way));
     }
     prim->moves |= farthest > UNCHANGED * longest;
-    for (size_t s = 0; s < samples; s++)
+    for (size_t s = 0; s < SAMPLES; s++)
         prim->deforms |= fabs(before[s] * sum_after - after[s] * sum_before) > UNCHANGED * longest * sum_before;
 }
 
