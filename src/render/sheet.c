@@ -60,16 +60,29 @@ static void draw_glyph(const Canvas *canvas, char *glyph, int left, int top)
                 canvas->pixels[(size_t)(top + y) * canvas->width + left + x] = INK;
 }
 
+static char shown(char character) { return character >= ' ' && character <= '~' ? character : '?'; }
+
+static const char *next_character(const char *text, const char *end)
+{
+    return text + max_size(utf8_length(text, (size_t)(end - text)), 1);
+}
+
+static bool fits(const char *text, int pixels)
+{
+    for (const char *end = text + strlen(text); text < end && pixels >= 0; text = next_character(text, end))
+        pixels -= stb_easy_font_width((char[]){shown(*text), 0});
+    return pixels >= 0;
+}
+
 static void draw_text(const Canvas *canvas, const char *text, int left, int top, int right)
 {
-    for (const char *end = text + strlen(text); text < end;) {
-        char glyph[] = {*text >= ' ' && *text <= '~' ? *text : '?', 0};
+    for (const char *end = text + strlen(text); text < end; text = next_character(text, end)) {
+        char glyph[] = {shown(*text), 0};
         int advance = stb_easy_font_width(glyph) * canvas->text_scale;
         if (left + advance > right)
             return;
         draw_glyph(canvas, glyph, left, top + TEXT_INSET * canvas->text_scale);
         left += advance;
-        text += max_size(utf8_length(text, (size_t)(end - text)), 1);
     }
 }
 
@@ -96,6 +109,9 @@ bool sheet_compose(PlushArena *arena, const SheetLayout *layout, const SheetCell
         canvas.pixels[i] = PAPER;
 
     draw_text(&canvas, layout->title, GUTTER, 0, canvas.width - GUTTER);
+    for (size_t i = 0; i < count; i++)
+        if (!fits(cells[i].caption, layout->cell_width / canvas.text_scale))
+            canvas.text_scale = 1;
     for (size_t i = 0; i < count; i++) {
         const Image *image = &cells[i].image;
         int left = (int)(GUTTER + measures.step_x * (int64_t)(i % layout->columns));

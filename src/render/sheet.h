@@ -5,7 +5,7 @@
 
 typedef struct {
     Image image;         // No larger than a cell: see sheet_fit.
-    const char *caption; // Cut to fit. Characters outside ASCII show as '?'.
+    const char *caption; // Set smaller, and then cut, to fit. Characters outside ASCII show as '?'.
 } SheetCell;
 
 typedef struct {

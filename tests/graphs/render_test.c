@@ -98,6 +98,17 @@ static void a_sheet_takes_pictures(void **state)
     assert_true(is_red(sheet, 28, 20) && is_red(sheet, 80, 20) && !is_red(sheet, 54, 20));
 }
 
+static void a_long_label_shows_to_its_end(void **state)
+{
+    (void)state;
+    run_well("  look: {type: render, in: ball, file: a.png, " SMALL "}");
+    run_well("  a: {type: read_image, file: out/a.png}\n"
+             "  one: {type: contact_sheet, in: {fx/cloth/solve.preset=leather wind=1: a}, file: 1.png, width: 320}\n"
+             "  two: {type: contact_sheet, in: {fx/cloth/solve.preset=leather wind=2: a}, file: 2.png, width: 320}");
+    Image one = picture("1.png"), two = picture("2.png");
+    assert_memory_not_equal(one.pixels, two.pixels, sizeof *one.pixels * one.width * one.height);
+}
+
 static void mistakes_are_named_and_write_nothing(void **state)
 {
     (void)state;
@@ -132,6 +143,7 @@ int main(void)
         TEST(a_part_takes_its_own_look),
         TEST(a_sheet_has_a_row_for_each_label),
         TEST(a_sheet_takes_pictures),
+        TEST(a_long_label_shows_to_its_end),
         TEST(mistakes_are_named_and_write_nothing),
         TEST(a_frame_outside_the_shot_is_named),
     };
