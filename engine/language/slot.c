@@ -1,14 +1,10 @@
 // The node that stands after a filled slot, and checks that the filling kept what the slot's `keeps` lists.
 #include "engine/language/model.h"
+#include "value/part.h"
 
 struct PlushParams {
     PlushData keeps;
 };
-
-static bool same_indices(const int32_t *a, const int32_t *b, size_t count)
-{
-    return a == b || !count || (a && b && !memcmp(a, b, count * sizeof *a));
-}
 
 static Map parts_by_name(PlushCook *cook, const PlushValue *value)
 {
@@ -45,8 +41,7 @@ static bool keeps_topology(PlushCook *cook, const PlushValue *before, const Plus
                               "back as %s with %zu and %zu",
                               a->name, plush_kind_name(a->kind), a->point_count, a->face_count,
                               plush_kind_name(b->kind), b->point_count, b->face_count);
-        if (!same_indices(a->starts, b->starts, a->face_count ? a->face_count + 1 : 0) ||
-            !same_indices(a->corners, b->corners, a->corner_count))
+        if (!part_is_pose_of(a, b))
             return plush_fail(cook, "this slot keeps topology, but the faces of %s came back joining other points",
                               a->name);
     }

@@ -19,7 +19,6 @@ static Place here(const Scanner *scanner)
 }
 
 static bool is_printable(char c) { return c >= ' ' && c <= '~'; }
-static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_word(char c) { return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || is_digit(c) || c == '_' || c == '/'; }
 
 static void skip_spaces(Scanner *scanner)

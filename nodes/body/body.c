@@ -38,26 +38,6 @@ float body_length(const TriMesh *body, float length, float share)
     return length > 0 ? length : share * (float)sqrt(trimesh_area(body));
 }
 
-static bool indices_equal(const int32_t *a, const int32_t *b, size_t count)
-{
-    return a == b || count == 0 || (a && b && memcmp(a, b, count * sizeof *a) == 0);
-}
-
-bool part_is_pose_of(const PlushPart *part, const PlushPart *rest)
-{
-    return part->point_count == rest->point_count && part->face_count == rest->face_count &&
-           part->corner_count == rest->corner_count && indices_equal(part->starts, rest->starts, part->face_count) &&
-           indices_equal(part->corners, rest->corners, part->corner_count);
-}
-
-bool value_is_pose_of(const PlushValue *value, const PlushValue *rest)
-{
-    bool same = value->part_count == rest->part_count;
-    for (size_t p = 0; same && p < value->part_count; p++)
-        same = part_is_pose_of(&value->parts[p], &rest->parts[p]);
-    return same;
-}
-
 bool check_pose_of(PlushCook *cook, const char *port, const char *rest_port)
 {
     const PlushValue *value = plush_input(cook, port), *rest = plush_input(cook, rest_port);

@@ -3,6 +3,7 @@
 
 #include "geo/trimesh.h"
 #include "plush/node.h"
+#include "value/part.h"
 
 // All parts as one mesh about `origin`, with any part that is inside out turned the right way.
 TriMesh body_mesh(PlushArena *arena, const PlushValue *value, Vec3d origin);
@@ -11,10 +12,7 @@ TriMesh body_mesh(PlushArena *arena, const PlushValue *value, Vec3d origin);
 // hardly depends on its pose.
 float body_length(const TriMesh *body, float length, float share);
 
-// Whether the two are poses of the same thing: equal counts, and equal faces.
-bool part_is_pose_of(const PlushPart *part, const PlushPart *rest);
-bool value_is_pose_of(const PlushValue *value, const PlushValue *rest);
-// The same for two inputs, failing with a message that names the part and the counts.
+// value_is_pose_of for two inputs, failing with a message that names the part and the counts.
 bool check_pose_of(PlushCook *cook, const char *port, const char *rest_port);
 
 // Adds the parts to the output, with consecutive runs of `points`, which lie about `origin`. A part that did not move

@@ -26,10 +26,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
     const PlushValue *in = plush_input(cook, "in");
     const Vec3 *places = value_points_about(arena, in, value_origin(in));
     size_t count = value_point_count(in);
-    Vec3d sum = {0};
-    for (size_t i = 0; i < count; i++)
-        sum = vec3d_add(sum, vec3d_from(places[i]));
-    Vec3 middle = vec3_from(vec3d_scale(sum, 1 / (double)max_size(count, 1)));
+    Vec3 middle = mean_of_points(places, count);
     float reach = 0;
     for (size_t i = 0; i < count; i++)
         reach = maxf(reach, vec3_distance(places[i], middle));

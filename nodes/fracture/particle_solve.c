@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "geo/attribute.h"
 #include "nodes/fracture/rigid_state.h"
+#include "nodes/weather.h"
 #include "sim/rigid/particles.h"
 #include "value/select.h"
 
@@ -130,13 +131,12 @@ PLUSH_NODE(particle_solve) = {
         PLUSH_FLOAT(random_speed, .value = 0.3, .range = {0, 1e4}, .unit = "m/s", .doc = "The most speed added at random."),
         PLUSH_VEC2(width_range, .vector = {0.002, 0.01}, .range = {0, 1e3}, .unit = "m",
                    .doc = "Of the smallest and the largest. Most are small."),
-        PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2", .doc = "Its pull."),
-        PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The air's velocity, which acts through `drag_rate`."),
+        GRAVITY_PARAM,
+        WIND_PARAM,
         PLUSH_FLOAT(drag_rate, .value = 1, .range = {0, 1e3}, .unit = "1/s", .doc = "How fast the air slows them."),
         PLUSH_FLOAT(bounce, .value = 0.3, .range = {0, 1}, .doc = "The share of an impact's speed that comes back."),
         PLUSH_FLOAT(friction, .value = 0.6, .range = {0, 10}, .doc = "The coefficient of sliding."),
-        PLUSH_BOOL(ground, .value = true, .doc = "A level floor without end."),
-        PLUSH_DOUBLE(ground_height, .range = {-1e7, 1e7}, .unit = "m", .doc = "Where it lies."),
+        GROUND_PARAMS,
         PLUSH_INT(substeps, .value = 3, .range = {1, 1000}, .doc = "Steps in each frame."),
         PLUSH_INT(seed, .doc = "Picks other births."),
         PLUSH_STRING(name, .text = "/particles", .doc = "The part's name."),

@@ -3,6 +3,7 @@
 #include "nodes/fracture/cutting.h"
 #include "nodes/fracture/rigid_forces.h"
 #include "nodes/fracture/rigid_state.h"
+#include "nodes/weather.h"
 
 struct PlushParams {
     float density, friction, bounce;
@@ -238,15 +239,14 @@ PLUSH_NODE(rigid_solve) = {
         PLUSH_VEC3(spin, .range = {-1e5, 1e5}, .unit = "degrees/s", .doc = "At the start."),
         PLUSH_FLOAT(mass_ratio, .value = 300, .range = {1, 1e9},
                     .doc = "No piece is more times lighter than the heaviest, so that chips can bear a load."),
-        PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2", .doc = "Its pull."),
-        PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The air's velocity, which acts through `drag_rate`."),
+        GRAVITY_PARAM,
+        WIND_PARAM,
         PLUSH_FLOAT(drag_rate, .value = 0.1, .range = {0, 1e3}, .unit = "1/s", .doc = "How fast the air slows pieces."),
         PLUSH_FLOAT(max_speed, .value = 50, .range = {0, 1e4}, .unit = "m/s", .doc = "Nothing goes faster."),
         PLUSH_FLOAT(max_spin, .value = 2000, .range = {0, 1e5}, .unit = "degrees/s", .doc = "Nothing turns faster."),
         PLUSH_FLOAT(sleep_speed, .value = 0.04, .range = {0, 1e3}, .unit = "m/s",
                     .doc = "A body that stays slower stops until it is touched, pushed or broken. 0 for never."),
-        PLUSH_BOOL(ground, .value = true, .doc = "A level floor without end."),
-        PLUSH_DOUBLE(ground_height, .range = {-1e7, 1e7}, .unit = "m", .doc = "Where it lies."),
+        GROUND_PARAMS,
         PLUSH_FLOAT(force_radius, .value = 0.2, .range = {1e-6, 1e6}, .unit = "m",
                     .doc = "How far from a piece's centre a point of `forces` is felt."),
         PLUSH_RAMP(force_ramp, .text = "{keys: {0: 1, 1: 0}, interp: smooth}",

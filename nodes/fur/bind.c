@@ -30,11 +30,9 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         return true;
     PlushArena *arena = plush_scratch(cook);
     const Prepared *prepared = plush_prepared(cook);
-    const PlushValue *skin = plush_input(cook, "skin");
     SkinPose pose;
-    if (!prepared || !pelt_pose(cook, prepared->pelt, skin, value_origin(skin), &pose))
+    if (!prepared || !pelt_begin(cook, prepared->pelt, &pose))
         return false;
-    pelt_warn(cook, prepared->pelt);
 
     for (size_t i = 0; i < prepared->pelt->groom->part_count; i++) {
         PlushPart part;

@@ -10,10 +10,7 @@ struct PlushParams {
 static const void *prepare(PlushCook *cook, const PlushParams *params)
 {
     (void)params;
-    Pelt *pelt = pelt_bind(cook, "guides_rest");
-    if (pelt)
-        pelt_add_cloth(cook, pelt);
-    return pelt;
+    return pelt_bind_clothed(cook, "guides_rest");
 }
 
 static bool read_fields(PlushCook *cook, Vec3d origin, Relaxing *relaxing)

@@ -1,5 +1,6 @@
 // The advanced hair solve.
 #include "nodes/fur/pelt.h"
+#include "nodes/weather.h"
 #include "sim/hair/rods.h"
 
 #include <string.h>
@@ -20,10 +21,9 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
 {
     (void)params;
     PlushArena *arena = plush_scratch(cook);
-    Pelt *pelt = pelt_bind(cook, "in");
+    Pelt *pelt = pelt_bind_clothed(cook, "in");
     if (!pelt)
         return NULL;
-    pelt_add_cloth(cook, pelt);
     Prepared prepared = {pelt, PLUSH_NEW(arena, Rods, pelt->groom->part_count)};
     for (size_t i = 0; i < pelt->groom->part_count; i++)
         prepared.rods[i] = rods_create(arena, &pelt->coats[i]);
@@ -73,11 +73,9 @@ static bool start(PlushCook *cook, const PlushParams *params)
     if (!plush_input(cook, "in")->part_count)
         return true;
     const Prepared *prepared = plush_prepared(cook);
-    const PlushValue *skin = plush_input(cook, "skin");
     SkinPose pose;
-    if (!prepared || !pelt_pose(cook, prepared->pelt, skin, value_origin(skin), &pose))
+    if (!prepared || !pelt_begin(cook, prepared->pelt, &pose))
         return false;
-    pelt_warn(cook, prepared->pelt);
     Surroundings around = pelt_surroundings(cook, prepared->pelt, &pose);
     for (size_t i = 0; i < prepared->pelt->groom->part_count; i++) {
         PlushPart part;
@@ -105,7 +103,7 @@ static bool step(PlushCook *cook, const PlushParams *params)
     RodFrame frame = {&around, &before,          around.cloth.mesh.points,
                       &wind,   plush_time(cook), (float)(1 / plush_fps(cook))};
     const PlushValue *cloth_before = plush_input_before(cook, "cloth");
-    if (same_topology(cloth_before, plush_input(cook, "cloth")))
+    if (value_is_pose_of(cloth_before, plush_input(cook, "cloth")))
         frame.cloth_before = value_points_about(arena, cloth_before, origin);
 
     for (size_t i = 0; i < previous->part_count; i++) {
@@ -144,13 +142,11 @@ PLUSH_NODE(hair_solve) = {
                         .doc = "The damping ratio of a hair's slowest swing."),
             PLUSH_FLOAT(sag, .range = {0, 1},
                         .doc = "At 0 the groom is the shape under gravity; at 1 it droops fully."),
-            PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2", .doc = "Gravity."),
+            GRAVITY_PARAM,
             PLUSH_FLOAT(drag, .value = 0.3, .range = {0, 100},
                         .doc = "Air drag, as a share of that on a lone hair: hairs shelter each other."),
-            PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The mean wind."),
-            PLUSH_FLOAT(gust, .range = {0, 10}, .doc = "How far the wind strays, as a share of its speed."),
-            PLUSH_FLOAT(gust_size, .value = 1, .range = {1e-3, 1e4}, .unit = "m", .doc = "The width of a gust."),
-            PLUSH_INT(seed, .doc = "Picks other gusts."),
+            WIND_PARAM,
+            GUST_PARAMS,
             PLUSH_FLOAT(thickness, .value = 0.002, .range = {0, 10}, .unit = "m",
                         .doc = "The radius, in contacts, of the wisp that a guide stands for."),
             PLUSH_FLOAT(friction, .value = 0.2, .range = {0, 10}, .doc = "Against skin, cloth and other hair."),
@@ -160,9 +156,7 @@ PLUSH_NODE(hair_solve) = {
         {
             {"whisker", "{radius: 0.00015, damping_ratio: 0.1, drag: 1, self_contact: false}"},
             {"down", "{radius: 0.000015, damping_ratio: 0.5}"},
-            {"breeze", "{wind: [2, 0, 0], gust: 0.5, gust_size: 1}"},
-            {"windy", "{wind: [6, 0, 0], gust: 0.6, gust_size: 1.5}"},
-            {"gale", "{wind: [15, 0, 0], gust: 0.7, gust_size: 2}"},
+            WIND_PRESETS,
         },
     .per_part = true,
     .prepare = prepare,

@@ -42,10 +42,9 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
 {
     (void)params;
     PlushArena *arena = plush_scratch(cook);
-    Pelt *pelt = pelt_bind(cook, "in");
+    Pelt *pelt = pelt_bind_clothed(cook, "in");
     if (!pelt)
         return NULL;
-    pelt_add_cloth(cook, pelt);
     Prepared prepared = {pelt, plush_input(cook, "guides_rest"), PLUSH_NEW(arena, Following, pelt->groom->part_count)};
     Coat *guides = PLUSH_NEW(arena, Coat, pelt->groom->part_count);
     for (size_t i = 0; i < pelt->groom->part_count; i++) {
@@ -64,13 +63,11 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         return true;
     PlushArena *arena = plush_scratch(cook);
     const Prepared *prepared = plush_prepared(cook);
-    const PlushValue *skin = plush_input(cook, "skin"), *guides = plush_input(cook, "guides");
+    const PlushValue *guides = plush_input(cook, "guides");
     SkinPose pose;
-    if (!prepared || !pelt_pose(cook, prepared->pelt, skin, value_origin(skin), &pose) ||
-        !check_guides(cook, prepared->guides_rest, guides))
+    if (!prepared || !pelt_begin(cook, prepared->pelt, &pose) || !check_guides(cook, prepared->guides_rest, guides))
         return false;
     const Pelt *pelt = prepared->pelt;
-    pelt_warn(cook, pelt);
 
     PlushValue named = {0}; // Under their names at rest, so that they pair off as they did then.
     for (size_t i = 0; i < guides->part_count; i++) {

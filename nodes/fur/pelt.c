@@ -1,7 +1,5 @@
 #include "nodes/fur/pelt.h"
 
-#include <string.h>
-
 static size_t face_count(const PlushValue *value)
 {
     size_t count = 0;
@@ -42,13 +40,17 @@ static Barrier barrier_of(PlushArena *arena, const PlushValue *cloth, Vec3d orig
     return (Barrier){mesh, bvh_of_triangles(arena, &mesh)};
 }
 
-void pelt_add_cloth(PlushCook *cook, Pelt *pelt)
+Pelt *pelt_bind_clothed(PlushCook *cook, const char *port)
 {
+    Pelt *pelt = pelt_bind(cook, port);
+    if (!pelt)
+        return NULL;
     pelt->cloth_rest = plush_input(cook, "cloth_rest");
     pelt->cloth = barrier_of(plush_scratch(cook), pelt->cloth_rest, value_origin(pelt->cloth_rest));
+    return pelt;
 }
 
-void pelt_warn(PlushCook *cook, const Pelt *pelt)
+static void warn_of_odd_hairs(PlushCook *cook, const Pelt *pelt)
 {
     for (size_t i = 0; i < pelt->groom->part_count; i++) {
         const PlushPart *part = &pelt->groom->parts[i];
@@ -67,27 +69,10 @@ void pelt_warn(PlushCook *cook, const Pelt *pelt)
     }
 }
 
-static bool same_ints(const int32_t *a, const int32_t *b, size_t count)
-{
-    return a == b || !count || memcmp(a, b, count * sizeof *a) == 0;
-}
-
-bool same_topology(const PlushValue *a, const PlushValue *b)
-{
-    bool same = a->part_count == b->part_count;
-    for (size_t i = 0; same && i < a->part_count; i++) {
-        const PlushPart *p = &a->parts[i], *q = &b->parts[i];
-        same = p->point_count == q->point_count && p->face_count == q->face_count &&
-               p->corner_count == q->corner_count && same_ints(p->starts, q->starts, p->face_count) &&
-               same_ints(p->corners, q->corners, p->corner_count);
-    }
-    return same;
-}
-
 static bool check_topology(PlushCook *cook, const char *subject, const char *faces, const PlushValue *rest,
                            const PlushValue *now)
 {
-    if (same_topology(rest, now))
+    if (value_is_pose_of(rest, now))
         return true;
     if (value_point_count(rest) == value_point_count(now) && face_count(rest) == face_count(now))
         return plush_fail(cook, "%s: the %zu points and %zu %s are not joined or ordered as they are at rest", subject,
@@ -110,12 +95,21 @@ bool pelt_pose(PlushCook *cook, const Pelt *pelt, const PlushValue *skin, Vec3d 
     return true;
 }
 
+bool pelt_begin(PlushCook *cook, const Pelt *pelt, SkinPose *pose)
+{
+    const PlushValue *skin = plush_input(cook, "skin");
+    if (!pelt_pose(cook, pelt, skin, value_origin(skin), pose))
+        return false;
+    warn_of_odd_hairs(cook, pelt);
+    return true;
+}
+
 Surroundings pelt_surroundings(PlushCook *cook, const Pelt *pelt, const SkinPose *pose)
 {
     PlushArena *arena = plush_scratch(cook);
     const PlushValue *cloth = plush_input(cook, "cloth");
     Surroundings around = {*pose, bvh_posed(arena, pelt->skin.bvh, pose->mesh.points), pelt->cloth};
-    if (same_topology(pelt->cloth_rest, cloth)) {
+    if (value_is_pose_of(pelt->cloth_rest, cloth)) {
         around.cloth.mesh.points = value_points_about(arena, cloth, pose->mesh.origin);
         around.cloth.bvh = bvh_posed(arena, pelt->cloth.bvh, around.cloth.mesh.points);
     } else {

@@ -3,6 +3,7 @@
 
 #include "plush/node.h"
 #include "sim/hair/tuck.h"
+#include "value/part.h"
 
 #define PELT_SKIN_PORTS                                                                                                \
     {"skin", PLUSH_MESH, "The animated skin."},                                                                        \
@@ -28,20 +29,18 @@ typedef struct {
 
 // In `prepare`. Binds the groom on this port to `rest`. NULL on failure.
 Pelt *pelt_bind(PlushCook *cook, const char *port);
+// The same, and readies the tree of `cloth_rest`.
+Pelt *pelt_bind_clothed(PlushCook *cook, const char *port);
 // Binds other hairs to the same skin.
 Coat pelt_bind_part(PlushCook *cook, const Pelt *pelt, const PlushPart *part);
-// Readies the tree of `cloth_rest`.
-void pelt_add_cloth(PlushCook *cook, Pelt *pelt);
-// Names each part's odd hairs, with counts.
-void pelt_warn(PlushCook *cook, const Pelt *pelt);
 
-// Whether two values have the same faces or curves, part by part.
-bool same_topology(const PlushValue *a, const PlushValue *b);
 // Fails, with counts, unless the curves `now` are those of `rest`.
 bool check_guides(PlushCook *cook, const PlushValue *rest, const PlushValue *now);
 
 // Poses the skin about `origin`. Fails, with counts, if it is no longer the mesh that the groom is bound to.
 bool pelt_pose(PlushCook *cook, const Pelt *pelt, const PlushValue *skin, Vec3d origin, SkinPose *pose);
+// The same for the `skin` input, about its own origin. It also warns of odd hairs.
+bool pelt_begin(PlushCook *cook, const Pelt *pelt, SkinPose *pose);
 // The pose with the `cloth` input, ready to be searched.
 Surroundings pelt_surroundings(PlushCook *cook, const Pelt *pelt, const SkinPose *pose);
 

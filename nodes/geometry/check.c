@@ -106,19 +106,12 @@ static bool test_areas(const Edit *edit)
                    first);
 }
 
-static bool same_indices(const int32_t *a, const int32_t *b, size_t count)
-{
-    return a == b || count == 0 || (a && b && memcmp(a, b, count * sizeof *a) == 0);
-}
-
 static bool test_topology(const Edit *edit)
 {
     if (!plush_wire_count(edit->cook, "like"))
         return true;
     const PlushPart *part = &edit->part, *twin = edit_twin(edit, plush_input(edit->cook, "like"), "like");
-    return twin && ((twin->face_count == part->face_count && twin->corner_count == part->corner_count &&
-                     same_indices(twin->starts, part->starts, part->face_count) &&
-                     same_indices(twin->corners, part->corners, part->corner_count)) ||
+    return twin && (part_is_pose_of(part, twin) ||
                     plush_fail(edit->cook, "%s has other faces than it has in `like`", part->name));
 }
 

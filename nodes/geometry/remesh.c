@@ -1,7 +1,8 @@
 // Even triangles, for a solver to fold in any direction.
 #include "geo/remesh/remesh.h"
 #include "geo/deform/wrap.h"
-#include "nodes/body/body.h"
+#include "plush/node.h"
+#include "value/part.h"
 #include "value/select.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "anim/aim.h"
 
-Quat joint_turn(const Skeleton *skeleton, const Local *locals, int32_t joint)
+static Quat joint_turn(const Skeleton *skeleton, const Local *locals, int32_t joint)
 {
     Quat turn = QUAT_IDENTITY;
     for (; joint >= 0; joint = skeleton->parents[joint])

@@ -15,6 +15,5 @@ void aim_joint(Pose *pose, int32_t joint, const Gaze *gaze);
 // Brings a joint as near to `target` as turning the `chain` joints above it can. With a chain of 0, it is shifted
 // there.
 void aim_reach(Pose *pose, int32_t joint, Vec3d target, size_t chain);
-Quat joint_turn(const Skeleton *skeleton, const Local *locals, int32_t joint);
 // Sets a joint's turn in the world.
 void joint_set_turn(Pose *pose, int32_t joint, Quat turn);

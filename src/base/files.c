@@ -196,7 +196,6 @@ FileNotes files_written(PlushFiles *files) { return files->written; }
 
 const char *plush_file_path(const PlushFile *file) { return file->path; }
 uint64_t plush_file_size(const PlushFile *file) { return file->size; }
-Stamp file_stamp(const PlushFile *file) { return file->stamp; }
 
 // Reading, rather than mapping, keeps a file that shrinks from crashing us, and a long one out of our memory.
 bool plush_file_read(const PlushFile *file, uint64_t offset, void *bytes, size_t size, PlushError *error)

@@ -29,7 +29,6 @@ FileNotes files_written(PlushFiles *files); // Once committed.
 FileNote file_note(const char *path);
 bool file_note_equal(const FileNote *a, const FileNote *b);
 bool file_digest(PlushArena *arena, const PlushFile *file, PlushDigest *digest, PlushError *error);
-Stamp file_stamp(const PlushFile *file);
 
 // A range of another file as a file of its own, such as a member of an archive. NULL if it runs past the end.
 const PlushFile *file_slice(PlushArena *arena, const PlushFile *file, uint64_t offset, uint64_t size, const char *path);

@@ -37,7 +37,6 @@ typedef struct {
 
 LANES_INLINE Floats floats_all(float value) { return value - (Floats){0}; }
 LANES_INLINE Floats floats_from_ints(Ints a) { return __builtin_convertvector(a, Floats); }
-LANES_INLINE Ints ints_from_floats(Floats a) { return __builtin_convertvector(a, Ints); } // Towards zero.
 LANES_INLINE Floats floats_select(Ints mask, Floats a, Floats b)
 {
     return (Floats)((mask & (Ints)a) | (~mask & (Ints)b));

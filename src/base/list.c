@@ -2,6 +2,7 @@
 
 #include "base/vec.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { SMALLEST_CAPACITY = 4, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, SHORT_SORT = 32 };
@@ -90,4 +91,27 @@ void sort_keys(PlushArena *arena, uint64_t *keys, int32_t *payload, size_t count
             memcpy(payload, from.payload, count * sizeof *payload);
     }
     plush_arena_destroy(scratch);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void sort_names(const char **names, size_t count)
+{
+    if (count)
+        qsort(names, count, sizeof *names, compare_names);
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+void sort_numbers(double *numbers, size_t count)
+{
+    if (count)
+        qsort(numbers, count, sizeof *numbers, compare_numbers);
 }

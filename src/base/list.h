@@ -30,3 +30,15 @@ void *array_extend(PlushArena *arena, const void *items, size_t count, size_t si
 
 // Sorts by key, stably, in linear time. `payload` moves with the keys, and may be NULL.
 void sort_keys(PlushArena *arena, uint64_t *keys, int32_t *payload, size_t count);
+// Both sort in rising order, and take NULL for an empty array. Names go by their bytes.
+void sort_names(const char **names, size_t count);
+void sort_numbers(double *numbers, size_t count);
+
+// Puts two zeros after each of 16 bits. Three of these, interleaved, are a key along a Morton curve.
+static inline uint64_t morton_spread(uint64_t bits)
+{
+    bits = (bits | bits << 16) & 0x0000ff0000ffU;
+    bits = (bits | bits << 8) & 0x00f00f00f00fU;
+    bits = (bits | bits << 4) & 0x0c30c30c30c3U;
+    return (bits | bits << 2) & 0x249249249249U;
+}

@@ -122,10 +122,6 @@ bool path_make_folder(const char *folder, PlushError *error)
 }
 
 static void close_folder(void *folder) { closedir(folder); }
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
 
 NameList path_list(PlushArena *arena, const char *folder)
 {
@@ -140,7 +136,6 @@ NameList path_list(PlushArena *arena, const char *folder)
         if (!string_equal(entry->d_name, ".") && !string_equal(entry->d_name, ".."))
             LIST_PUSH(arena, &names, string_copy(arena, entry->d_name));
     plush_arena_destroy(scratch);
-    if (names.count)
-        qsort(names.items, names.count, sizeof *names.items, compare_names);
+    sort_names(names.items, names.count);
     return names;
 }

@@ -24,6 +24,9 @@ const char *text_string(const Text *text);
 char *string_copy(PlushArena *arena, const char *string);
 char *string_copy_n(PlushArena *arena, const char *bytes, size_t size);
 
+// Unlike isdigit, it takes any char and ignores the locale.
+static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 static inline bool string_equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
 static inline bool string_starts(const char *string, const char *prefix)

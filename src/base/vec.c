@@ -14,6 +14,14 @@ Box box_of_points(const Vec3 *points, size_t count)
     return box;
 }
 
+Vec3 mean_of_points(const Vec3 *points, size_t count)
+{
+    Vec3d sum = {0};
+    for (size_t i = 0; i < count; i++)
+        sum = vec3d_add(sum, vec3d_from(points[i]));
+    return vec3_from(vec3d_scale(sum, count ? 1 / (double)count : 0));
+}
+
 static Vec3 imaginary(Quat q) { return (Vec3){q.x, q.y, q.z}; }
 static Quat quat_of(Vec3 v, float w) { return (Quat){v.x, v.y, v.z, w}; }
 

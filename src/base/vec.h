@@ -116,6 +116,8 @@ static inline bool box_overlaps(Box a, Box b)
 }
 
 Box box_of_points(const Vec3 *points, size_t count);
+// Summed in double precision. Zero if there are none.
+Vec3 mean_of_points(const Vec3 *points, size_t count);
 
 // Three axes: the columns of a matrix.
 typedef struct {
@@ -132,6 +134,11 @@ static inline Vec3 mat3_unapply(Mat3 m, Vec3 a) { return (Vec3){vec3_dot(m.x, a)
 static inline Mat3 mat3_mul(Mat3 a, Mat3 b)
 {
     return (Mat3){mat3_apply(a, b.x), mat3_apply(a, b.y), mat3_apply(a, b.z)};
+}
+
+static inline Mat3 mat3_add_scaled(Mat3 a, Mat3 b, float s)
+{
+    return (Mat3){vec3_add_scaled(a.x, b.x, s), vec3_add_scaled(a.y, b.y, s), vec3_add_scaled(a.z, b.z, s)};
 }
 
 #define QUAT_IDENTITY ((Quat){0, 0, 0, 1})
@@ -162,6 +169,11 @@ static inline Vec3d transform_vector(const Transform *t, Vec3d a)
 static inline Vec3d transform_point(const Transform *t, Vec3d a)
 {
     return vec3d_add(transform_vector(t, a), t->offset);
+}
+
+static inline Mat3 transform_axes(const Transform *t)
+{
+    return (Mat3){vec3_from(t->x), vec3_from(t->y), vec3_from(t->z)};
 }
 
 Transform transform_mul(const Transform *a, const Transform *b); // b first.

@@ -5,7 +5,7 @@
 
 enum { GRAIN = 1 << 16, ORIGIN_SAMPLES = 1024 };
 
-bool space_is_identity(const Transform *t)
+static bool space_is_identity(const Transform *t)
 {
     return vec3d_equal(t->x, (Vec3d){1, 0, 0}) && vec3d_equal(t->y, (Vec3d){0, 1, 0}) &&
            vec3d_equal(t->z, (Vec3d){0, 0, 1}) && vec3d_equal(t->offset, (Vec3d){0});

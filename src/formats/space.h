@@ -13,7 +13,6 @@ void space_place_doubles(PlushArena *arena, PlushPart *part, const Vec3d *points
 void space_move(const Vec3 *from, Vec3 *to, size_t count, const Transform *t);
 // Transforms vectors, normals, positions and `width`, sharing those that do not change.
 void space_move_attributes(PlushArena *arena, PlushPart *part, const Transform *t);
-bool space_is_identity(const Transform *t);
 Box space_bounds(PlushArena *arena, const Vec3 *points, size_t count);
 // -INFINITY if there are none.
 float space_greatest(PlushArena *arena, const float *numbers, size_t count);

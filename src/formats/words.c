@@ -1,9 +1,9 @@
 #include "formats/words.h"
 
+#include "base/decimal.h"
 #include "base/guard.h"
 #include "base/number.h"
 #include "base/path.h"
-#include "formats/decimal.h"
 
 #include <strings.h>
 

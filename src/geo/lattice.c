@@ -2,7 +2,8 @@
 
 #include "base/vec.h"
 
-bool primitive_fits(double point_count, PlushError *error)
+// Fails if a primitive of that many points is absurd.
+static bool primitive_fits(double point_count, PlushError *error)
 {
     return point_count <= PRIMITIVE_MOST_POINTS ||
            plush_error_set(error, "%.0f points are too many: the limit is %d", point_count, PRIMITIVE_MOST_POINTS);

@@ -14,7 +14,5 @@ typedef struct {
     bool st;           // Corners get texture coordinates from 0 to 1.
 } Lattice;
 
-// Fails if a primitive of that many points is absurd.
-bool primitive_fits(double point_count, PlushError *error);
 // Makes `part` a mesh, and returns its points to be filled; NULL if there would be too many.
 PlushVec3 *lattice_create(PlushArena *arena, PlushPart *part, Lattice lattice, PlushError *error);

@@ -63,14 +63,6 @@ void tet_weights(const Vec3 *points, Tet tet, Vec3 place, float weights[4])
         weights[k] = (k == 0 ? 1.0F : 0.0F) + vec3_dot(gradients[k], vec3_sub(place, points[tet.at[0]]));
 }
 
-double tets_volume(const TetMesh *mesh)
-{
-    double volume = 0;
-    for (size_t t = 0; t < mesh->tet_count; t++)
-        volume += tet_volume(mesh->points, mesh->tets[t]);
-    return volume;
-}
-
 float tets_mean_edge(const TetMesh *mesh)
 {
     double sum = 0;

@@ -44,7 +44,6 @@ void tet_gradients(const Vec3 *points, Tet tet, Vec3 gradients[4]);
 // The barycentric weights of a place, which may lie outside.
 void tet_weights(const Vec3 *points, Tet tet, Vec3 place, float weights[4]);
 
-double tets_volume(const TetMesh *mesh);
 // Metres; 0 if there are no tets.
 float tets_mean_edge(const TetMesh *mesh);
 // For each point, the others that share a tet with it, rising.

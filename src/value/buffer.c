@@ -16,7 +16,7 @@ enum {
     MAGIC = 0x62756621,
 };
 
-typedef enum { FACTS_UNKNOWN, FACTS_BEING_STORED, FACTS_KNOWN } FactsState;
+enum { FACTS_UNKNOWN, FACTS_BEING_STORED, FACTS_KNOWN };
 
 typedef struct {
     BufferFacts facts;
@@ -35,7 +35,16 @@ static const BufferFacts NO_FACTS = {
 static _Atomic uint64_t total_bytes;
 
 static Header *header_of(const void *buffer) { return (Header *)((const char *)buffer - HEADER_BYTES); }
-static void release(void *buffer) { buffer_release(buffer); }
+
+static void release(void *buffer)
+{
+    Header *header = header_of(buffer);
+    if (--header->references)
+        return;
+    total_bytes -= header->size;
+    header->magic = 0;
+    memory_give(header, HEADER_BYTES + header->size + TAIL_BYTES);
+}
 
 void *buffer_create(PlushArena *arena, size_t count, size_t item_size, Scalar scalar)
 {
@@ -49,21 +58,9 @@ void *buffer_create(PlushArena *arena, size_t count, size_t item_size, Scalar sc
     return items;
 }
 
-void buffer_retain(const void *buffer) { header_of(buffer)->references++; }
-
-void buffer_release(const void *buffer)
-{
-    Header *header = header_of(buffer);
-    if (--header->references)
-        return;
-    total_bytes -= header->size;
-    header->magic = 0;
-    memory_give(header, HEADER_BYTES + header->size + TAIL_BYTES);
-}
-
 void buffer_hold(PlushArena *arena, const void *buffer)
 {
-    buffer_retain(buffer);
+    header_of(buffer)->references++;
     plush_arena_defer(arena, release, (void *)buffer);
 }
 

@@ -10,8 +10,6 @@ typedef enum { SCALAR_BYTE, SCALAR_INT, SCALAR_FLOAT, SCALAR_DOUBLE } Scalar;
 void *buffer_create(PlushArena *arena, size_t count, size_t item_size, Scalar scalar);
 // Has the arena hold one more.
 void buffer_hold(PlushArena *arena, const void *buffer);
-void buffer_retain(const void *buffer);
-void buffer_release(const void *buffer);
 // False for most addresses that are not a buffer's: a check on nodes' mistakes.
 bool buffer_is_one(const void *address);
 size_t buffer_size(const void *buffer);

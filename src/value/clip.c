@@ -140,17 +140,7 @@ Pose clip_pose(PlushArena *arena, const Clip *clip, double time)
     return pose;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-void sort_doubles(double *numbers, size_t count)
-{
-    if (count)
-        qsort(numbers, count, sizeof *numbers, compare_doubles);
-}
+void sort_doubles(double *numbers, size_t count) { sort_numbers(numbers, count); }
 
 Times clip_pose_times(PlushArena *arena, const Clip *clip)
 {

@@ -244,3 +244,23 @@ const PlushVec3 *plush_part_points_about(PlushArena *arena, const PlushPart *par
     points[part->point_count] = (Vec3){0};
     return points;
 }
+
+static bool indices_equal(const int32_t *a, const int32_t *b, size_t count)
+{
+    return a == b || count == 0 || (a && b && memcmp(a, b, count * sizeof *a) == 0);
+}
+
+bool part_is_pose_of(const PlushPart *part, const PlushPart *rest)
+{
+    return part->point_count == rest->point_count && part->face_count == rest->face_count &&
+           part->corner_count == rest->corner_count && indices_equal(part->starts, rest->starts, part->face_count) &&
+           indices_equal(part->corners, rest->corners, part->corner_count);
+}
+
+bool value_is_pose_of(const PlushValue *value, const PlushValue *rest)
+{
+    bool same = value->part_count == rest->part_count;
+    for (size_t p = 0; same && p < value->part_count; p++)
+        same = part_is_pose_of(&value->parts[p], &rest->parts[p]);
+    return same;
+}

@@ -16,3 +16,7 @@ const char *part_element_name(const PlushPart *part, PlushDomain domain);
 const void *part_array(const PlushPart *part, const char *name, PlushType type, size_t count);
 // The strings of a text attribute.
 const char **attribute_texts(PlushArena *arena, const PlushAttribute *attribute);
+
+// Whether the two are poses of the same thing: equal counts, and equal faces.
+bool part_is_pose_of(const PlushPart *part, const PlushPart *rest);
+bool value_is_pose_of(const PlushValue *value, const PlushValue *rest);

@@ -40,7 +40,10 @@ static Box bounds(const PlushPart *part)
 static double volume(const PlushPart *part)
 {
     TetMesh mesh = tets_of_part(part);
-    return tets_volume(&mesh);
+    double sum = 0;
+    for (size_t t = 0; t < mesh.tet_count; t++)
+        sum += tet_volume(mesh.points, mesh.tets[t]);
+    return sum;
 }
 
 // Where the bar's cross-section at `x` has gone.

@@ -93,15 +93,9 @@ static void add_times(Builder *builder, TimeList *times, const AssetCurve *curve
         LIST_PUSH(builder->arena, times, (first + (double)k) / CUBIC_RATE);
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void sort_times(TimeList *times)
 {
-    if (times->count)
-        qsort(times->items, times->count, sizeof *times->items, compare_times);
+    sort_numbers(times->items, times->count);
     size_t kept = 0;
     for (size_t i = 0; i < times->count; i++)
         if (kept == 0 || times->items[i] > times->items[kept - 1] + SAME_TIME)

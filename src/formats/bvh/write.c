@@ -1,9 +1,9 @@
 // BVH has no turn at rest and no scale, so each joint is written in axes that are the world's at rest. Joints then
 // lie and turn as they do in the clip.
+#include "base/decimal.h"
 #include "base/euler.h"
 #include "base/guard.h"
 #include "formats/bvh/bvh.h"
-#include "formats/decimal.h"
 
 enum { DEEPEST_INDENT = 64 };
 static const double STILL = 2e-6;   // Metres: a joint that moves less gets no position channels.

@@ -1,7 +1,7 @@
 // The statements of an OBJ file.
+#include "base/decimal.h"
 #include "base/guard.h"
 #include "base/path.h"
-#include "formats/decimal.h"
 #include "formats/obj/obj.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // Writes parts as the objects of an OBJ file, in world space and with their points in order.
+#include "base/decimal.h"
 #include "base/guard.h"
-#include "formats/decimal.h"
 #include "formats/obj/obj.h"
 
 enum { FLUSH_BYTES = 1 << 20 };

@@ -1,8 +1,8 @@
 // The header and the tables of a PLY file.
+#include "base/decimal.h"
 #include "base/guard.h"
 #include "base/path.h"
 #include "base/vec.h"
-#include "formats/decimal.h"
 #include "formats/ply/ply.h"
 
 enum { MOST_COLUMNS = 1024 };

@@ -154,8 +154,6 @@ static const UsdClips *read_set(UsdLayers *layers, const Declaration *set, size_
     return clips->active.count ? clips : NULL;
 }
 
-static int compare_names(const void *a, const void *b) { return strcmp(*(const char **)a, *(const char **)b); }
-
 // Strongest first: as `clipSets` has them, else by name.
 static NameList set_names(PlushArena *arena, const UsdOpinions *opinions, const UsdValue *dictionaries)
 {
@@ -176,7 +174,7 @@ static NameList set_names(PlushArena *arena, const UsdOpinions *opinions, const 
             *slot = &seen;
         }
     if (names.count)
-        qsort(names.items + listed.count, names.count - listed.count, sizeof *names.items, compare_names);
+        sort_names(names.items + listed.count, names.count - listed.count);
     return names;
 }
 

@@ -159,7 +159,7 @@ static void survey_item(UsdMoment *moment, Item *item)
 
 static const void *parse(FormatIo *io, const ReadOptions *options) { return usd_stage_open(io, options); }
 
-void usd_open(FormatIo *io, Source *source)
+static void usd_open(FormatIo *io, Source *source)
 {
     Scene *scene = PLUSH_NEW(io->arena, Scene, 1);
     const UsdStage *stage = scene->stage =
@@ -197,7 +197,7 @@ static void check_finite(const UsdMoment *moment, const UsdPrim *prim, const Plu
     usd_fail(moment, prim, "point %zu is not finite, in the file or under its transform", point);
 }
 
-void usd_read(FormatIo *io, const Source *source, double frame, PlushValue *value)
+static void usd_read(FormatIo *io, const Source *source, double frame, PlushValue *value)
 {
     const Scene *scene = source->state;
     UsdMoment moment = usd_moment(io, scene->stage, usd_time_of_frame(scene->stage, frame));

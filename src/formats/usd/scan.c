@@ -1,8 +1,8 @@
 #include "formats/usd/scan.h"
 
+#include "base/decimal.h"
 #include "base/guard.h"
 #include "base/text.h"
-#include "formats/decimal.h"
 
 #include <ctype.h>
 #include <stdlib.h>

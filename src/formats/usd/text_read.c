@@ -1,8 +1,8 @@
 // The grammar of a usda file. An attribute's values are passed over, and decoded when they are asked for.
+#include "base/decimal.h"
 #include "base/files.h"
 #include "base/guard.h"
 #include "base/text.h"
-#include "formats/decimal.h"
 #include "formats/usd/scan.h"
 
 #include <stdlib.h>

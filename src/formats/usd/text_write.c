@@ -1,6 +1,6 @@
 // Writes usda. Text lists an attribute's samples together and frames arrive one by one, so values wait in a spool.
+#include "base/decimal.h"
 #include "base/guard.h"
-#include "formats/decimal.h"
 #include "formats/usd/draft.h"
 
 #include <errno.h>

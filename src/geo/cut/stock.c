@@ -76,7 +76,8 @@ static void prepare_attributes(PlushArena *arena, PlushPart *part)
     plush_part_remove(arena, part, "subdivision"); // It would round the pieces off.
 }
 
-Stock stock_of_part(PlushArena *arena, const PlushPart *part, Vec3d origin)
+// About `origin`. Seams are welded, faces turned outwards and holes capped.
+static Stock stock_of_part(PlushArena *arena, const PlushPart *part, Vec3d origin)
 {
     Stock stock = {*part, trimesh_of_value(arena, &(PlushValue){1, part}, origin)};
     prepare_attributes(arena, &stock.part);

@@ -20,8 +20,6 @@ typedef struct {
     bool is_flat; // It encloses nothing.
 } Stock;
 
-// About `origin`. Seams are welded, faces turned outwards and holes capped.
-Stock stock_of_part(PlushArena *arena, const PlushPart *part, Vec3d origin);
 // One for each part, about the value's origin, on all threads.
 Stock *stocks_of_value(PlushArena *arena, const PlushValue *value);
 

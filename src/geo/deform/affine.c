@@ -29,8 +29,6 @@ static void move_all(Move move, const Vec3 *from, Vec3 *to, size_t count)
     plush_parallel(count, GRAIN, move_chunk, &move);
 }
 
-static Mat3 axes_of(const Transform *t) { return (Mat3){vec3_from(t->x), vec3_from(t->y), vec3_from(t->z)}; }
-
 static bool only_shifts(const Transform *t)
 {
     Transform rest = TRANSFORM_IDENTITY;
@@ -57,7 +55,7 @@ PlushPart part_transformed(PlushArena *arena, const PlushPart *part, const Trans
     PlushPart moved = *part;
     Vec3d origin = transform_point(transform, part->origin);
     moved.origin = origin_near(origin);
-    Move positions = {axes_of(transform), vec3_from(vec3d_sub(origin, moved.origin))};
+    Move positions = {transform_axes(transform), vec3_from(vec3d_sub(origin, moved.origin))};
     move_all(positions, part->points, plush_part_new_points(arena, &moved, part->point_count), part->point_count);
 
     for (size_t i = 0; i < part->attribute_count; i++) {
@@ -68,7 +66,7 @@ PlushPart part_transformed(PlushArena *arena, const PlushPart *part, const Trans
         Move move = turns ? (Move){positions.axes} : positions;
         if (old->type == PLUSH_TYPE_NORMAL) {
             Transform for_normals = transform_for_normals(transform);
-            move = (Move){axes_of(&for_normals), .unit = true};
+            move = (Move){transform_axes(&for_normals), .unit = true};
         }
         move_all(move, old->items, part_new_raw(arena, &moved, old->name, old->domain, old->type, old->count),
                  old->count);

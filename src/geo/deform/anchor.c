@@ -2,7 +2,10 @@
 
 enum { ANCHORS_PER_CHUNK = 1024 };
 
-Mat3 anchor_frame(const TriMesh *mesh, const Vec3 *normals, const Anchor *anchor)
+// A rotation whose z is the surface's normal and whose x follows the triangle's first edge. With `normals`, one a
+// point, z is interpolated and so turns smoothly from triangle to triangle; with NULL it is the triangle's own.
+// An unbound anchor has the identity.
+static Mat3 anchor_frame(const TriMesh *mesh, const Vec3 *normals, const Anchor *anchor)
 {
     if (anchor->triangle < 0)
         return MAT3_IDENTITY;
@@ -28,11 +31,6 @@ Anchor anchor_at(const TriMesh *rest, const Vec3 *normals, SurfaceHit place, Vec
     Anchor anchor = {place.triangle, place.weights};
     anchor.offset = mat3_unapply(anchor_frame(rest, normals, &anchor), vec3_sub(point, anchor_foot(rest, &anchor)));
     return anchor;
-}
-
-Vec3 anchor_point(const TriMesh *pose, const Vec3 *normals, const Anchor *anchor)
-{
-    return vec3_add(anchor_foot(pose, anchor), mat3_apply(anchor_frame(pose, normals, anchor), anchor->offset));
 }
 
 typedef struct {

@@ -4,14 +4,6 @@ enum { MAX_FIT_STEPS = 3000, SQUARINGS = 24 };
 static const double FIT_TOLERANCE = 1e-3; // Of the first residual.
 static const double ROUNDING = 2e-6;      // Of a coordinate.
 
-static Vec3 centre_of(const Vec3 *points, size_t count)
-{
-    Vec3d sum = {0};
-    for (size_t i = 0; i < count; i++)
-        sum = vec3d_add(sum, vec3d_from(points[i]));
-    return vec3_from(vec3d_scale(sum, count ? 1 / (double)count : 0));
-}
-
 // The leading eigenvector of a symmetric matrix with no negative eigenvalue, by repeated squaring. Ties go to w.
 static Quat leading_vector(double m[4][4])
 {
@@ -36,7 +28,7 @@ static Quat leading_vector(double m[4][4])
 // Horn's method.
 RigidFit rigid_fit(const Vec3 *from, const Vec3 *to, size_t count)
 {
-    RigidFit fit = {centre_of(from, count), centre_of(to, count)};
+    RigidFit fit = {mean_of_points(from, count), mean_of_points(to, count)};
     double s[3][3] = {0}, shift = 0, m[4][4];
     for (size_t i = 0; i < count; i++) {
         Vec3 a = vec3_sub(from[i], fit.from), b = vec3_sub(to[i], fit.to);

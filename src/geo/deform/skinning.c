@@ -27,14 +27,6 @@ typedef struct {
     Vec3 *to;
 } Job;
 
-static Mat3 axes_of(const Transform *t) { return (Mat3){vec3_from(t->x), vec3_from(t->y), vec3_from(t->z)}; }
-
-static Mat3 mat3_add_scaled(Mat3 sum, Mat3 m, float weight)
-{
-    return (Mat3){vec3_add_scaled(sum.x, m.x, weight), vec3_add_scaled(sum.y, m.y, weight),
-                  vec3_add_scaled(sum.z, m.z, weight)};
-}
-
 static Quat quat_add_scaled(Quat sum, Quat q, float weight)
 {
     return (Quat){sum.x + q.x * weight, sum.y + q.y * weight, sum.z + q.z * weight, sum.w + q.w * weight};
@@ -42,11 +34,11 @@ static Quat quat_add_scaled(Quat sum, Quat q, float weight)
 
 static Move move_of(const Transform *t, bool dual)
 {
-    Move move = {axes_of(t), vec3_from(t->offset)};
+    Move move = {transform_axes(t), vec3_from(t->offset)};
     if (!dual)
         return move;
     Transform turn = transform_nearest_rotation(t);
-    Mat3 rigid = axes_of(&turn);
+    Mat3 rigid = transform_axes(&turn);
     move.stretch =
         (Mat3){mat3_unapply(rigid, move.axes.x), mat3_unapply(rigid, move.axes.y), mat3_unapply(rigid, move.axes.z)};
     move.real = quat_of_rotation(&turn);

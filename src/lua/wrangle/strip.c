@@ -86,7 +86,7 @@ void strip_read(const Strip *strip, int component, size_t first, size_t count, d
     }
 }
 
-const char *strip_text(const Strip *strip, size_t index)
+static const char *strip_text(const Strip *strip, size_t index)
 {
     index = strip->uniform ? 0 : index;
     if (strip->strings)

@@ -44,7 +44,6 @@ void strip_attach(PlushArena *arena, const Strip *strip, PlushPart *part);
 
 // One component of `count` consecutive items.
 void strip_read(const Strip *strip, int component, size_t first, size_t count, double *values);
-const char *strip_text(const Strip *strip, size_t index);
 // Pushes `count` consecutive items, as an array if there are several; one component of them, unless that is -1. With
 // `arrays`, a bool is a number even alone.
 void strip_push(lua_State *lua, const Strip *strip, int component, size_t first, size_t count, bool arrays);

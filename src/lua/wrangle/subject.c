@@ -45,12 +45,6 @@ Spot subject_locate(const Subject *subject, PlushDomain domain, size_t element)
     return (Spot){low, element - starts[low]};
 }
 
-Vec3d subject_place(const Subject *subject, Spot point)
-{
-    const PlushPart *part = &subject->value->parts[point.part];
-    return vec3d_add(part->origin, vec3d_from(part->points[point.index]));
-}
-
 // Making things once.
 
 static const Memo *find_memo(const Request *request)

@@ -38,7 +38,6 @@ static inline size_t subject_count(const Subject *subject, PlushDomain domain)
 
 // `element` must be below the count.
 Spot subject_locate(const Subject *subject, PlushDomain domain, size_t element);
-Vec3d subject_place(const Subject *subject, Spot point);
 
 // A part's attribute for each element of the domain, carried over from another domain if need be. P, N, and a curve's
 // `u` and `curve` are worked out. False if there is no such attribute.

@@ -53,9 +53,9 @@ static void bind_blocks(void *context, PlushChunk chunk)
         hint = roots->triangles[lane] = foot.triangle < 0 ? 0 : foot.triangle; // None, if distances overflow.
         roots->u[lane] = foot.weights.y;
         roots->v[lane] = foot.weights.z;
-        block_set_vector(&roots->offsets, lane, vec3_sub(points[0], foot.point));
+        block_set(&roots->offsets, lane, vec3_sub(points[0], foot.point));
         for (size_t k = 0; k < block->segment_count; k++)
-            block_set_vector(&block->segments[k], lane, vec3_sub(points[k + 1], points[k]));
+            block_set(&block->segments[k], lane, vec3_sub(points[k + 1], points[k]));
         if (lane < block->used)
             survey_hair(&job->surveys[chunk.index], points, block->segment_count + 1, &foot,
                         trimesh_cross(&coat->skin->rest, (size_t)hint));

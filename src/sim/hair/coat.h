@@ -3,15 +3,9 @@
 // A hair's place in that layout is its slot: BLOCK * block + lane. A block that is not full repeats its last hair.
 #pragma once
 
-#include "base/simd.h"
+#include "base/block.h"
 #include "sim/hair/skin.h"
 #include "sim/hair/strands.h"
-
-enum { BLOCK = SIMD_MAX_LANES };
-
-typedef struct {
-    float x[BLOCK], y[BLOCK], z[BLOCK];
-} Vec3Block;
 
 typedef struct {
     int32_t firsts[BLOCK]; // Each hair's first point.
@@ -47,18 +41,6 @@ typedef struct {
 
 // Binds each root to the nearest place on the skin, which must have a triangle. Keeps pointers to both.
 Coat coat_create(PlushArena *arena, const Skin *skin, const Strands *rest);
-
-static inline Vec3 block_vector(const Vec3Block *block, size_t lane)
-{
-    return (Vec3){block->x[lane], block->y[lane], block->z[lane]};
-}
-
-static inline void block_set_vector(Vec3Block *block, size_t lane, Vec3 vector)
-{
-    block->x[lane] = vector.x;
-    block->y[lane] = vector.y;
-    block->z[lane] = vector.z;
-}
 
 // One hair of a coat, for scalar code.
 typedef struct {

@@ -58,7 +58,7 @@ static Vec3 rest_way(const Coat *coat, size_t slot)
     const HairBlock *block = &coat->blocks[slot / BLOCK];
     Vec3 span = {0};
     for (size_t k = 0; k < block->segment_count; k++)
-        span = vec3_add(span, block_vector(&block->segments[k], slot % BLOCK));
+        span = vec3_add(span, block_get(&block->segments[k], slot % BLOCK));
     return vec3_unit(span);
 }
 

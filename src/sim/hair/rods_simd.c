@@ -13,21 +13,6 @@ static const float SHORTEST_JOINT = 0.02F; // Of the hair's mean segment, for re
 
 // Matrices, as columns.
 
-LANES_INLINE Mat3s mat3s_add(Mat3s a, Mat3s b)
-{
-    return (Mat3s){vec3s_add(a.x, b.x), vec3s_add(a.y, b.y), vec3s_add(a.z, b.z)};
-}
-
-LANES_INLINE Mat3s mat3s_scale(Mat3s m, Floats s)
-{
-    return (Mat3s){vec3s_scale(m.x, s), vec3s_scale(m.y, s), vec3s_scale(m.z, s)};
-}
-
-LANES_INLINE Mat3s mat3s_transpose(Mat3s m)
-{
-    return (Mat3s){{m.x.x, m.y.x, m.z.x}, {m.x.y, m.y.y, m.z.y}, {m.x.z, m.y.z, m.z.z}};
-}
-
 static Mat3s mat3s_mul(const Mat3s *a, const Mat3s *b)
 {
     return (Mat3s){mat3s_apply(a, b->x), mat3s_apply(a, b->y), mat3s_apply(a, b->z)};

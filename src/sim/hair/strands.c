@@ -4,15 +4,6 @@
 
 enum { AXIS_BITS = 11, PLACE_BITS = 3 * AXIS_BITS, GRAIN = 1 << 14 };
 
-// Puts two zero bits after each bit.
-static uint64_t spread_bits(uint64_t bits)
-{
-    bits = (bits | bits << 16) & 0x0000ff0000ffU;
-    bits = (bits | bits << 8) & 0x00f00f00f00fU;
-    bits = (bits | bits << 4) & 0x0c30c30c30c3U;
-    return (bits | bits << 2) & 0x249249249249U;
-}
-
 typedef struct {
     const Strands *strands;
     const int32_t *hairs;
@@ -31,7 +22,7 @@ static void key_hairs(void *context, PlushChunk chunk)
             vec3_scale(vec3_sub(job->strands->points[job->strands->starts[hair]], job->low), job->cells_per_metre);
         uint64_t key = job->by_point_count ? (uint64_t)strand_point_count(job->strands, hair) << PLACE_BITS : 0;
         for (int axis = 0; axis < 3; axis++)
-            key |= spread_bits((uint64_t)clampf(vec3_axis(cell, axis), 0, (1 << AXIS_BITS) - 1)) << axis;
+            key |= morton_spread((uint64_t)clampf(vec3_axis(cell, axis), 0, (1 << AXIS_BITS) - 1)) << axis;
         job->keys[i] = key;
     }
 }

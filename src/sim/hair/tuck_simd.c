@@ -21,16 +21,6 @@ LANES_INLINE Vec3s lift_roots(const Tucking *job, const int32_t *triangles, Vec3
     return vec3s_add_scaled(roots, plane.axis, floats_max(ROOT_LIFT - height, (Floats){0}));
 }
 
-LANES_INLINE Vec3s vec3s_min(Vec3s a, Vec3s b)
-{
-    return (Vec3s){floats_min(a.x, b.x), floats_min(a.y, b.y), floats_min(a.z, b.z)};
-}
-
-LANES_INLINE Vec3s vec3s_max(Vec3s a, Vec3s b)
-{
-    return (Vec3s){floats_max(a.x, b.x), floats_max(a.y, b.y), floats_max(a.z, b.z)};
-}
-
 static void load_run(const Tucking *job, size_t b, size_t first, Run *run)
 {
     const RootBlock *roots = &job->coat->roots[b];

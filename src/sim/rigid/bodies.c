@@ -1,10 +1,5 @@
 #include "sim/rigid/world.h"
 
-static Mat3 mat3_add_scaled(Mat3 a, Mat3 b, float s)
-{
-    return (Mat3){vec3_add_scaled(a.x, b.x, s), vec3_add_scaled(a.y, b.y, s), vec3_add_scaled(a.z, b.z, s)};
-}
-
 // Of a symmetric matrix, times `scale`.
 static Mat3 inverse_of(Mat3 m, float scale)
 {

@@ -1,32 +1,17 @@
 // Shape matching. Sums over a ring work on a row of a matrix at once; rotations, on a region in each lane.
-#include "base/lanes.h"
+#include "base/lanes_turns.h"
 #include "sim/shape/solver.h"
 
 static const float LEAST_CURVATURE = 1e-4F; // Of the fit against a turn, for Newton's step to be trusted.
 
-typedef struct {
-    Vec3s x, y, z;
-} Mat3s;
-
-typedef struct {
-    Vec3s axis;
-    Floats real;
-} Quats;
-
-LANES_INLINE Vec3s apply(Mat3s m, Vec3s a)
+LANES_INLINE Mat3s multiply(Mat3s a, Mat3s b)
 {
-    return vec3s_add_scaled(vec3s_add_scaled(vec3s_scale(m.x, a.x), m.y, a.y), m.z, a.z);
+    return (Mat3s){mat3s_apply(&a, b.x), mat3s_apply(&a, b.y), mat3s_apply(&a, b.z)};
 }
-
-LANES_INLINE Vec3s unapply(Mat3s m, Vec3s a)
-{
-    return (Vec3s){vec3s_dot(m.x, a), vec3s_dot(m.y, a), vec3s_dot(m.z, a)};
-}
-LANES_INLINE Mat3s multiply(Mat3s a, Mat3s b) { return (Mat3s){apply(a, b.x), apply(a, b.y), apply(a, b.z)}; }
 
 LANES_INLINE Mat3s rotation_of(Quats q)
 {
-    Floats x = q.axis.x, y = q.axis.y, z = q.axis.z, w = q.real;
+    Floats x = q.axis.x, y = q.axis.y, z = q.axis.z, w = q.w;
     return (Mat3s){{1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)},
                    {2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)},
                    {2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)}};
@@ -37,7 +22,8 @@ LANES_INLINE Mat3s rotation_of(Quats q)
 LANES_INLINE Quats improve_turn(Quats turn, Mat3s moments)
 {
     Mat3s rotation = rotation_of(turn);
-    Mat3s b = {unapply(rotation, moments.x), unapply(rotation, moments.y), unapply(rotation, moments.z)};
+    Mat3s b = {mat3s_unapply(&rotation, moments.x), mat3s_unapply(&rotation, moments.y),
+               mat3s_unapply(&rotation, moments.z)};
     Vec3s torque = {b.y.z - b.z.y, b.z.x - b.x.z, b.x.y - b.y.x};
     Floats xy = -0.5F * (b.x.y + b.y.x), yz = -0.5F * (b.y.z + b.z.y), zx = -0.5F * (b.z.x + b.x.z);
     Mat3s curve = {{b.y.y + b.z.z, xy, zx}, {xy, b.z.z + b.x.x, yz}, {zx, yz, b.x.x + b.y.y}};
@@ -45,13 +31,13 @@ LANES_INLINE Quats improve_turn(Quats turn, Mat3s moments)
     Floats determinant = vec3s_dot(curve.x, adjugate.x);
     Ints is_convex = (curve.x.x > 0) & (adjugate.z.z > 0) & (determinant > LEAST_CURVATURE);
     Floats size = floats_sqrt(vec3s_dot(b.x, b.x) + vec3s_dot(b.y, b.y) + vec3s_dot(b.z, b.z)) + LEAST_CURVATURE;
-    Vec3s spin = vec3s_scale(vec3s_select(is_convex, apply(adjugate, torque), torque),
+    Vec3s spin = vec3s_scale(vec3s_select(is_convex, mat3s_apply(&adjugate, torque), torque),
                              1 / floats_select(is_convex, determinant, size));
     Vec3s half = vec3s_scale(spin, 0.5F / floats_sqrt(floats_max(vec3s_dot(spin, spin), floats_all(1))));
-    Quats next = {vec3s_add(vec3s_add_scaled(turn.axis, half, turn.real), vec3s_cross(turn.axis, half)),
-                  turn.real - vec3s_dot(turn.axis, half)};
-    Floats scale = 1 / floats_sqrt(vec3s_dot(next.axis, next.axis) + next.real * next.real);
-    return (Quats){vec3s_scale(next.axis, scale), next.real * scale};
+    Quats next = {vec3s_add(vec3s_add_scaled(turn.axis, half, turn.w), vec3s_cross(turn.axis, half)),
+                  turn.w - vec3s_dot(turn.axis, half)};
+    Floats scale = 1 / floats_sqrt(vec3s_dot(next.axis, next.axis) + next.w * next.w);
+    return (Quats){vec3s_scale(next.axis, scale), next.w * scale};
 }
 
 LANES_INLINE Mat3s stretch_now(const Solver *solver, const RegionBlock *block, size_t lane)
@@ -175,7 +161,7 @@ LANES_INLINE void match_lanes(const Solver *solver, size_t first, size_t count)
     floats_store(&block->turn[0][at], turn.axis.x);
     floats_store(&block->turn[1][at], turn.axis.y);
     floats_store(&block->turn[2][at], turn.axis.z);
-    floats_store(&block->turn[3][at], turn.real);
+    floats_store(&block->turn[3][at], turn.w);
 
     Mat3s goal = multiply(rotation_of(turn), stretch);
     Floats pull = floats_load(&block->pull[at]);

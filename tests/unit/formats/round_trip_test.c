@@ -2,10 +2,10 @@
 #include "tests/support/formats.h"
 #include "tests/support/support.h"
 
+#include "base/decimal.h"
 #include "base/files.h"
 #include "base/random.h"
 #include "base/vec.h"
-#include "formats/decimal.h"
 
 #include <stdlib.h>
 

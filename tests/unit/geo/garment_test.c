@@ -173,7 +173,9 @@ static void a_thick_shell_finds_its_own_layer(void **state)
     shell.st = &(Vec2){0.02F, 0.03F};
     const Anchor *anchor = wrap_bind(test_arena(), &sheet, &shell);
     assert_int_equal(anchor->triangle, 0);
-    assert_near(vec3_distance(anchor_point(&mesh, sheet.normals, anchor), *shell.points), 0, 1e-7);
+    Vec3 carried;
+    anchors_carry(&mesh, sheet.normals, anchor, 1, &carried, NULL);
+    assert_near(vec3_distance(carried, *shell.points), 0, 1e-7);
 }
 
 static void panels_that_overlap_in_st_are_told_apart(void **state)

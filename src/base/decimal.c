@@ -1,4 +1,4 @@
-#include "formats/decimal.h"
+#include "base/decimal.h"
 
 #include <locale.h>
 #include <math.h>
@@ -14,7 +14,6 @@ static const double POWERS[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e
 static locale_t plain_locale;
 
 static void make_locale(void) { plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0); }
-static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 static bool scan_slowly(const char **at, double *number)
 {
