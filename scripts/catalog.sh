@@ -9,11 +9,13 @@ for file in "$@"; do
 done
 
 # One "NAME FAMILY" a line.
-nodes=$(grep -H '^PLUSH_NODE(' "${sources[@]}" | sed -nE 's|^nodes/([^/]+)/.*:PLUSH_NODE\((\w+)\).*|\2 \1|p' | sort || true)
+nodes=$(grep -H '^PLUSH_NODE(' "${sources[@]}" |
+    sed -nE 's|^nodes/([^/]+)/.*:PLUSH_NODE\((\w+)\).*|\2 \1|p' | sort || true)
 
 echo '#include "plush/node.h"'
 # One hidden mention of a symbol keeps it from being exported.
-awk 'NF { print "extern __attribute__((visibility(\"hidden\"))) const PlushNodeType PLUSH_NODE_SYMBOL(" $1 ");" }' <<<"$nodes"
+awk 'NF { print "extern __attribute__((visibility(\"hidden\"))) const PlushNodeType",
+    "PLUSH_NODE_SYMBOL(" $1 ");" }' <<<"$nodes"
 echo 'static const PlushCatalogNode nodes[] = {'
 awk 'NF { printf "    {\"%s\", \"%s\", &PLUSH_NODE_SYMBOL(%s)},\n", $1, $2, $1 }' <<<"$nodes"
 echo '    {0}};'

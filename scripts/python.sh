@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the Python that has OpenUSD, with its tools on the path: PLUSH_PYTHON, the one that setup.sh installs, or python3.
+# Runs the Python that has OpenUSD, with its tools on the path: PLUSH_PYTHON, the one from setup.sh, or python3.
 set -euo pipefail
 
 python=${PLUSH_PYTHON:-${XDG_CACHE_HOME:-$HOME/.cache}/plush/referee/bin/python}

@@ -9,7 +9,7 @@ for group in "${@:-build}"; do
     build) packages+=(gcc make libc6-dev pkg-config libyaml-dev liblua5.4-dev libpcre2-dev libstb-dev libxxhash-dev
         liblz4-dev libjansson-dev libembree-dev g++ libbullet-dev libassimp-dev libcivetweb-dev libjs-three) ;;
     test) packages+=(libcmocka-dev locales python3) ;;
-    lint) packages+=(git clang-format clang-tidy lua-check shellcheck eslint node-js-yaml) ;;
+    lint) packages+=(git clang-format clang-tidy lua-check pyflakes3 shellcheck eslint node-js-yaml) ;;
     browser) packages+=(chromium chromium-driver python3) ;;
     fuzz) packages+=(clang libclang-rt-dev python3) ;;
     package) packages+=(dpkg-dev) ;;

@@ -44,7 +44,8 @@ nodes:
       for i = 1, 12 do
         lathe(40, 6, function(s, turn)
           local sway = 0.012 * s * sin(9 * s + 2 * i)
-          local centre = circle(i / 12 + sway) * (0.176 - 0.03 * s + sway) + vec(0, 0.035 - (0.36 + 0.1 * rand(i)) * s, 0)
+          local centre = circle(i / 12 + sway) * (0.176 - 0.03 * s + sway)
+            + vec(0, 0.035 - (0.36 + 0.1 * rand(i)) * s, 0)
           return centre + circle(turn) * 0.004 * min(1, 40 * s) * sqrt(1 - s), {Cd = vec(0.8, 0.55, 0.9), muscle = 0}
         end)
       end
@@ -53,7 +54,8 @@ nodes:
           local frill = 1 + 0.5 * sin(6 * pi * turn + 5 * sin(30 * s + i))
           local centre = circle(i / 4 + 0.3 * s) * (0.02 + 0.03 * sin(2.5 * s)) + vec(0, 0.15 - 0.45 * s, 0)
           local radius = 0.016 * frill * sqrt(abs(sin(pi * s)))
-          return centre + circle(turn) * radius, {Cd = mix(vec(0.9, 0.25, 0.4), vec(1, 0.8, 0.8), frill - 0.5), muscle = 0}
+          return centre + circle(turn) * radius,
+            {Cd = mix(vec(0.9, 0.25, 0.4), vec(1, 0.8, 0.8), frill - 0.5), muscle = 0}
         end)
       end
   jellyfish:

@@ -52,7 +52,8 @@ nodes:
     with: {drop: 0.024, jut: -0.004}
     code: &jaw |
       local edge = 0.025 + 1.5 * max(abs(at.x) - 0.15, 0) ^ 2
-      P = P + vec(0, -drop, jut) * smoothstep(edge, -edge, at.y + 0.45) * exp(-2 * at.x ^ 2) * smoothstep(-0.3, 0.3, at.z)
+      P = P + vec(0, -drop, jut) * smoothstep(edge, -edge, at.y + 0.45) * exp(-2 * at.x ^ 2)
+        * smoothstep(-0.3, 0.3, at.z)
   ajar: {type: wrangle, in: head, code: *jaw, with: {drop: 0.012, jut: 0.005}}
   tall: {type: transform, in: head, scale: [0.94, 1.15, 1], translate: [0, -0.03, 0]}
   wide: {type: transform, in: head, scale: [1.2, 1, 1]}

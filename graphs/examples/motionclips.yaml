@@ -106,4 +106,12 @@ nodes:
   pose: {type: motionclip_evaluate, in: final}
   watching: {type: look_at, in: pose, target: [-2, 1.6, 4]}
   skinned: {type: skin, in: bound, pose: watching, method: dual_quaternion}
-  sheet: {type: contact_sheet, in: skinned, file: skinned.png, count: 8, columns: 4, angle: [-30, 10], width: 220, height: 280}
+  sheet:
+    type: contact_sheet
+    in: skinned
+    file: skinned.png
+    count: 8
+    columns: 4
+    angle: [-30, 10]
+    width: 220
+    height: 280

@@ -54,10 +54,21 @@ nodes:
     clearance: 0.2
   skins: {type: embed, in: flesh.other, tets: solve}
   save: {type: write, in: skins, file: worm_heap.usdc}
-  sheet: {type: contact_sheet, in: skins, file: worm_heap.png, count: 6, angle: [15, 35], target: [0, 0.08, 0], zoom: 1.3, gloss: 0.7}
+  sheet:
+    type: contact_sheet
+    in: skins
+    file: worm_heap.png
+    count: 6
+    angle: [15, 35]
+    target: [0, 0.08, 0]
+    zoom: 1.3
+    gloss: 0.7
 overrides:
   worm/frames: {set: {in_layers: false}}
   worm/pre:
     nodes:
-      flanks: {type: wrangle, in: input.in, code: "local z = P.z - 0.025 * sin(7 * (P.x + 0.3) / 0.6); left = z > 0.018; right = z < -0.018"}
+      flanks:
+        type: wrangle
+        in: input.in
+        code: "local z = P.z - 0.025 * sin(7 * (P.x + 0.3) / 0.6); left = z > 0.018; right = z < -0.018"
     output: flanks

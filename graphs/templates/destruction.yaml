@@ -6,7 +6,7 @@ template:
 inputs:
   in: {type: mesh, doc: 'Solids such as bricks, one part each. Those far from the blow stay whole.'}
   coat: {type: mesh, optional: true, doc: 'What cracks all over, such as mortar and stucco.'}
-  blade: {type: mesh, optional: true, doc: 'What strikes, animated. It acts as forces, so it cuts and does not collide.'}
+  blade: {type: mesh, optional: true, doc: 'What strikes, animated. It acts as forces: it cuts, and never collides.'}
   collider: {type: mesh, optional: true, doc: Surfaces that pieces and debris bounce off.}
 params:
   pieces: {type: int, default: 500, min: 0, doc: How many points break `in`. Chips add half as many again.}
@@ -106,7 +106,11 @@ nodes:
             broken = less(threshold * strength, push)
       output: rule
     open: true
-  post: {type: slot, in: solve, constraints: solve.constraints, doc: 'A point for each piece: fixes that need no new simulation.'}
+  post:
+    type: slot
+    in: solve
+    constraints: solve.constraints
+    doc: 'A point for each piece: fixes that need no new simulation.'
   dressed: {type: slot, in: broken_up, doc: 'The pieces at rest, for colour and detail that the simulation never sees.'}
   move: {type: transform_pieces, in: dressed, points: post, keep_others: false, open: true}
 

@@ -22,8 +22,9 @@ typedef struct {
     REGION_FIELD(group, PLUSH_PARAM_STRING,                                                                            \
                  .doc = "A pattern of groups, or of masks painted from 0 to 1, to work within. Empty means all."),     \
     REGION_FIELD(invert, PLUSH_PARAM_BOOL, .doc = "Works outside the group instead.")
-#define WEIGHT_PARAM                                                                                                      \
-    PLUSH_FLOAT(weight, .value = 1, .range = {0, 1}, .doc = "How much of the change to keep. Key it to fade in and out.")
+#define WEIGHT_PARAM                                                                                                   \
+    PLUSH_FLOAT(weight, .value = 1, .range = {0, 1},                                                                   \
+                .doc = "How much of the change to keep. Key it to fade in and out.")
 // clang-format on
 
 // In the order of PlushDomain.

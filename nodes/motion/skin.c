@@ -55,8 +55,9 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         }
         plush_value_add(arena, plush_output(cook, "out"), &part);
     }
-    return skinned || plush_fail(cook, "%s has no skin weights: `read` it with `weights: true`, or use skin_weights",
-                                 in->parts[0].name);
+    return skinned ||
+           plush_fail(cook, "%s has no skin weights: `read` it with `skin_weights`, or use the node of that name",
+                      in->parts[0].name);
 }
 
 PLUSH_NODE(skin) = {

@@ -49,7 +49,7 @@ struct PlushParams {
                 .doc = "Depth of field: how far the horizon is out of focus, in picture heights."),                    \
     PLUSH_VEC2(light, .vector = {-40, 45}, .unit = "degrees",                                                          \
                .doc = "Where the key light stands: round from the camera towards its right, and up from level."),      \
-    PLUSH_FLOAT(light_radius, .value = 7, .range = {0, 45}, .unit = "degrees", .doc = "The key light's radius."),          \
+    PLUSH_FLOAT(light_radius, .value = 7, .range = {0, 45}, .unit = "degrees", .doc = "The key light's radius."),      \
     PLUSH_FLOAT(exposure, .range = {-10, 10}, .unit = "stops", .doc = "Brightens the picture."),                       \
     PLUSH_VEC3(sky_color, .vector = {0.42, 0.53, 0.68}, .range = {0, 10}, .doc = "The backdrop, high up."),            \
     PLUSH_VEC3(horizon_color, .vector = {0.74, 0.76, 0.78}, .range = {0, 10},                                          \
@@ -66,7 +66,7 @@ struct PlushParams {
     PLUSH_FLOAT(gloss, .value = 0.25, .range = {0, 1}, .doc = "From chalk to wet."),                                   \
     PLUSH_FLOAT(sheen, .value = 0.2, .range = {0, 1}, .doc = "The glow of a nap seen edge on, as on velvet."),         \
     PLUSH_FLOAT(min_width, .value = 0.3, .range = {0, 100}, .unit = "pixels",                                          \
-                .doc = "Curves and points whose `width` is less are drawn this wide."),                                   \
+                .doc = "Curves and points whose `width` is less are drawn this wide."),                                \
     PLUSH_INT(max_hairs, .value = 300000, .range = {1, 100000000},                                                     \
               .doc = "Of a part with more curves, this many are drawn, widened to cover as much.")
 // clang-format on

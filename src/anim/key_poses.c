@@ -183,7 +183,7 @@ bool *key_poses_choose(PlushArena *arena, const Clip *clip, Times times, const K
     }
     if (times.count * max_size(window, key_count) > MOST_SPANS) {
         plush_error_set(error,
-                        "%zu poses are too many to search: resample or trim the clip, or keep `longest` and "
+                        "%zu poses are too many to search: resample or trim the clip, or keep `max_span` and "
                         "`count` under %zu",
                         times.count, MOST_SPANS / times.count);
         return NULL;

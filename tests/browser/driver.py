@@ -79,7 +79,8 @@ class Browser:
         ports = (re.search(r"successfully on port (\d+)", line) for line in self.driver.stdout)
         self.port, self.session = int(next(filter(None, ports))[1]), ""
         options = {"binary": shutil.which("chromium"), "args": FLAGS + ["--no-sandbox"] * (os.geteuid() == 0)}
-        wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "SEVERE"}, "timeouts": {"script": None}}
+        logging = {"browser": "SEVERE"}
+        wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": logging, "timeouts": {"script": None}}
         self.session = "/" + self.call("", capabilities={"alwaysMatch": wanted})["sessionId"]
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("/goog/cdp/execute", cmd="Emulation.setDeviceMetricsOverride", params=size)

@@ -491,7 +491,7 @@ static void dual_quaternions_keep_a_twisted_limb_round(void **state)
         assert_near(apart(vec3d_add(part->origin, vec3d_from(part->points[0])), expected), 0, 1e-5);
         assert_near(apart(vec3d_add(part->origin, vec3d_from(part->points[1])), (Vec3d){3000.5, 1.6, 0.01}), 0, 1e-5);
     }
-    assert_contains(error_x("b: {type: box}\n  x: {type: skin, in: b, pose: rig}"), "weights: true");
+    assert_contains(error_x("b: {type: box}\n  x: {type: skin, in: b, pose: rig}"), "with `skin_weights`");
 }
 
 static void retargeting_allows_for_names_rest_pose_and_size(void **state)

@@ -1,4 +1,4 @@
-"""Captured clips: against Blender's BVH import, SciPy's rotations and OpenUSD's skeletons, and joined without a jump."""
+"""Captured clips: against Blender's BVH import, SciPy's rotations and OpenUSD's skeletons, joined without a jump."""
 
 import json
 import re
@@ -76,7 +76,8 @@ class Motion(UsdCase):
         rows = [f"['{node}'] = {{{', '.join(map(str, frames))}}}" for node, frames in asked.items()]
         (self.folder / "asked.lua").write_text(f"return {{{', '.join(rows)}}}")
         (self.folder / "ask.lua").write_text(SCRIPT)
-        done = subprocess.run([PLUSH, "script", "ask.lua"], cwd=self.folder, capture_output=True, text=True, check=False)
+        command = [PLUSH, "script", "ask.lua"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stderr)
         return {node: (got.get("names"), np.array(got["places"])) for node, got in json.loads(done.stdout).items()}
 
@@ -123,7 +124,8 @@ class Motion(UsdCase):
         stage = Usd.Stage.Open(str(path))
         first, frames = stage.GetStartTimeCode(), [1, 4, 9]
         root = next(prim for prim in stage.Traverse() if prim.IsA(UsdSkel.Root))
-        mesh = next(p for p in Usd.PrimRange(root) if p.IsA(UsdGeom.Mesh) and p.HasAttribute("primvars:skel:jointIndices"))
+        meshes = (p for p in Usd.PrimRange(root) if p.IsA(UsdGeom.Mesh))
+        mesh = next(p for p in meshes if p.HasAttribute("primvars:skel:jointIndices"))
         source = {"type": "read", "file": str(path), "prims": str(mesh.GetPath())}
         nodes = {
             "clip": {"type": "read_clip", "file": str(path)},
@@ -141,7 +143,8 @@ class Motion(UsdCase):
         nodes["moved"] = {"type": "transform", "in": "clip", "translate": [0, 0.5, 0]}
         for name in "own.usda", "own.usdc", "over.usda", "over.usdc":
             over = {"over": str(path)} if "over" in name else {}
-            nodes[name.replace(".", "_")] = {"type": "write_clip", "in": "moved", "file": name, "first_frame": 1001} | over
+            writer = {"type": "write_clip", "in": "moved", "file": name, "first_frame": 1001}
+            nodes[name.replace(".", "_")] = writer | over
         self.run_graph(nodes=nodes)
         close["atol"] += 1e-3 * np.ptp(ours)  # Scales are stored as halves.
         for name in "own.usda", "own.usdc", "over.usda", "over.usdc":

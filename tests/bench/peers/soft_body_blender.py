@@ -32,7 +32,8 @@ def main() -> None:
     for frame in range(2, int(frames) + 2):
         scene.frame_set(frame)
     wall, cpu = time.perf_counter() - began, time.process_time() - cpu_began
-    heights = np.array([point.co.z for point in body.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices])
+    points = body.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+    heights = np.array([point.co.z for point in points])
     print(json.dumps({"wall": wall / int(frames), "cpu": cpu / int(frames), "height": float(np.ptp(heights))}))
 
 
