@@ -223,6 +223,14 @@ class ServerTest(unittest.TestCase):
         self.assertEqual((self.folder / "fix.yaml").read_text(), "plush: 1\nextends: shot.yaml\nparams:\n  size: 2\n")
         self.assertEqual(subprocess.run([PLUSH, "check", *command[2:], "--quiet"], cwd=self.folder).returncode, 0)
 
+    def test_a_layer_over_a_shipped_graph_goes_in_the_working_directory(self):
+        folder, shipped = Path(self.enterContext(tempfile.TemporaryDirectory())), "plush:graphs/examples/flags.yaml"
+        viewer = Viewer(folder, shipped, "pole")
+        self.addCleanup(viewer.close)
+        viewer.ask("wish", edits={"overrides": {"pole": {"set": {"rows": 7}}}})
+        self.assertEqual(viewer.ask("save", name="flags.yaml"), ["plush", "run", "flags.yaml"])
+        self.assertIn(shipped, (folder / "flags.yaml").read_text())
+
     def test_a_save_that_would_differ_writes_nothing(self):
         self.start()
         other = self.folder / "other.yaml"

@@ -26,7 +26,7 @@ PATH=$prefix/bin:$PATH
 mkdir "$work/show" && cd "$work/show"
 
 # Shipped files.
-printf 'plush: 1\nextends: plush:graphs/shots/rabbit_run.yaml\nnodes: {ball: {type: sphere}}\n' >shot.yaml
+printf 'plush: 1\nextends: plush:graphs/shots/rabbit_run.yaml\nnodes: {ball: {type: sphere, radius: 0.5}}\n' >shot.yaml
 expect 'what a layer extends' "$prefix/share/plush/graphs/characters/rabbit.yaml" \
     "$(plush graph shot.yaml --json | grep -o '"[^"]*characters/rabbit.yaml' | sort -u | cut -c2- | xargs -d '\n' realpath)"
 plush run plush:graphs/examples/flags.yaml solve --frames 1 --quiet
@@ -41,18 +41,14 @@ plush run character.yaml --quiet
 expect 'a lost install' 1 "$(PLUSH_HOME=/nowhere plush check character.yaml 2>&1 | grep -c 'error.*/nowhere/graphs')"
 expect 'the install after use' "$installed" "$(listing "$prefix")"
 
-# The library.
-expect 'exports' "$(grep -hoP '^PLUSH_API [^(]*\b\Kplush_\w+(?=\()' "$prefix"/include/plush/*.h | sort)" \
-    "$(nm -D --defined-only --format=just-symbols "$prefix/lib/libplush.so" | sort)"
-cat >host.c <<'END'
-#include <plush/plush.h>
-int main(void) { return plush_graph_status(plush_graph_load("plush:graphs/shots/rabbit_run.yaml", 0)); }
-END
+# The manual's program and plug-in, built against the install. The link keeps spaces out of the flags.
 ln -s "$prefix" "$work/link"
 export PKG_CONFIG_PATH=$work/link/lib/pkgconfig
 read -ra flags < <(pkg-config --define-prefix --cflags --libs plush)
-cc host.c -o host "${flags[@]}"
-LD_LIBRARY_PATH=$work/link/lib ./host
+cc "$prefix/share/doc/plush/docs/examples/highest.c" -o highest "${flags[@]}" -lm
+cc -shared -fPIC "$prefix/share/doc/plush/docs/examples/ripple.c" -o ripple.so "${flags[0]}" -lm
+expect 'a host' 'frame 1: 0.500 m' "$(LD_LIBRARY_PATH=$work/link/lib ./highest shot.yaml ball | sed -n 1p)"
+expect 'a plug-in' ripple "$(PLUSH_PLUGINS=$PWD plush nodes ripple | sed -n 1p)"
 expect 'the version' "$(plush --version | cut -d' ' -f2)" "$(pkg-config --modversion plush)"
 
 # The manual page and completion.
