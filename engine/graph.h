@@ -122,7 +122,7 @@ PlushData node_overrides(PlushArena *arena, const GraphNode *node);
 
 // Finds NODE or NODE.OUTPUT, looking through instances, slots and bypasses. A writer has `output` 0. The error
 // suggests the nearest name.
-bool graph_find(const PlushGraph *graph, const char *name, Wire *found, PlushError *error);
+bool graph_find(PlushArena *arena, const PlushGraph *graph, const char *name, Wire *found, PlushError *error);
 
 // Every file that loading read or looked for in vain, even if the graph is wrong.
 NameList graph_sources(PlushArena *arena, const PlushGraph *graph);

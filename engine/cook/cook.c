@@ -218,7 +218,12 @@ const PlushValue *plush_select(PlushCook *cook, const PlushValue *value, const c
 
 // Files and messages.
 
-PlushStream *plush_stream(PlushCook *cook) { return cook->stream; }
+PlushStream *plush_stream(PlushCook *cook)
+{
+    if (!cook->stream)
+        guard_raise("the node asked for a stream, but declares no `finish`");
+    return cook->stream;
+}
 
 PlushFiles *plush_files(PlushCook *cook)
 {

@@ -9,11 +9,11 @@ struct Delivery {
     Task **tasks; // For each frame and name; NULL for the empty value.
 };
 
-Wire wire_to_show(const PlushGraph *graph, const char *name)
+Wire wire_to_show(PlushArena *arena, const PlushGraph *graph, const char *name)
 {
     Wire wire = {WIRE_FROM_NOTHING};
     PlushError ignored; // The run reports it.
-    if (plush_graph_status(graph) != PLUSH_OK || !graph_find(graph, name, &wire, &ignored) || wire.node < 0)
+    if (plush_graph_status(graph) != PLUSH_OK || !graph_find(arena, graph, name, &wire, &ignored) || wire.node < 0)
         return (Wire){WIRE_FROM_NOTHING};
     const GraphNode *node = &graph->nodes[wire.node];
     return output_count(node->type) ? wire : node->wire_count ? node->wires[0] : (Wire){WIRE_FROM_NOTHING};
@@ -26,7 +26,7 @@ void delivery_plan(Run *run)
     Delivery *delivery = run->delivery = PLUSH_NEW(arena, Delivery, 1);
     *delivery = (Delivery){PLUSH_NEW(arena, Wire, count), PLUSH_NEW(arena, Task *, count * run->frame_count)};
     for (size_t i = 0; i < count; i++)
-        delivery->wires[i] = wire_to_show(run->options.graph, run->options.nodes[i]);
+        delivery->wires[i] = wire_to_show(arena, run->options.graph, run->options.nodes[i]);
     run->goals.count = 0;
 }
 

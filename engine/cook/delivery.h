@@ -4,7 +4,7 @@
 #include "engine/cook/session.h"
 
 // What a name shows: a node with no output, such as a writer, stands for what it is given.
-Wire wire_to_show(const PlushGraph *graph, const char *name);
+Wire wire_to_show(PlushArena *arena, const PlushGraph *graph, const char *name);
 // Makes goals of the nodes that the run's names show.
 void delivery_plan(Run *run);
 // Asks for the values of the frame with this index.

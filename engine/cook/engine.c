@@ -112,7 +112,7 @@ const PlushValue *plush_evaluate(PlushArena *arena, PlushEngine *engine, const P
     PlushRunOptions options = {graph, &node, 1, true, frame, frame, .silent = true};
     Session *session = session_create(scratch, engine, &options, 1);
     Run *run = session->runs;
-    Wire wire = wire_to_show(graph, node);
+    Wire wire = wire_to_show(scratch, graph, node);
     run->wants_values = true;
     run->goals.count = 0;
     if (wire.node >= 0 && run->nodes)

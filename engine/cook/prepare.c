@@ -210,6 +210,8 @@ const void *plush_prepared(PlushCook *cook)
     Resolved resolved;
     if (cook->prepared)
         return cook->prepared;
+    if (!cook->node->type->prepare)
+        guard_raise("the node asked for what it prepared, but declares no `prepare`");
     if (!node_resolve_part(cook->scratch, cook->node, cook->moment, NULL, true, &resolved, cook_fault(cook)))
         return NULL;
     Prepared *entry = obtain(cook, cook->scratch, resolved.digest, cook->node->type->prepare);

@@ -22,7 +22,7 @@ static bool choose_goals(Run *run, PlushError *error)
     const PlushGraph *graph = run->options.graph;
     for (size_t i = 0; i < run->options.node_count; i++) {
         Wire found;
-        if (!graph_find(graph, run->options.nodes[i], &found, error))
+        if (!graph_find(run->session->arena, graph, run->options.nodes[i], &found, error))
             return false;
         if (found.node >= 0)
             add_goal(run, &run->nodes[found.node]);

@@ -198,11 +198,11 @@ static bool find_wire(Messages *messages, const Scope *root, const char *name, W
     return true;
 }
 
-bool graph_find(const PlushGraph *graph, const char *name, Wire *found, PlushError *error)
+bool graph_find(PlushArena *arena, const PlushGraph *graph, const char *name, Wire *found, PlushError *error)
 {
     if (graph->status != PLUSH_OK)
         return plush_error_set(error, "the graph has errors");
-    Messages messages = {plush_arena_create(NULL)};
+    Messages messages = {plush_arena_create(arena)};
     const Scope *root = graph->loaded->root;
     int output = map_get_name(&root->names, name) ? -1 : interface_output(root->interface, name);
     bool known = find_wire(&messages, root, output < 0 ? name : root->interface->output_sources.items[output]->text,

@@ -158,12 +158,18 @@ PlushArena *plush_arena_create(PlushArena *parent)
     return arena;
 }
 
+void arena_disown(PlushArena *arena)
+{
+    if (arena->parent)
+        remove_cleanup(arena->parent, &arena->in_parent);
+    arena->parent = NULL;
+}
+
 void plush_arena_destroy(PlushArena *arena)
 {
     if (!arena)
         return;
-    if (arena->parent)
-        remove_cleanup(arena->parent, &arena->in_parent);
+    arena_disown(arena);
     release_arena(arena);
 }
 

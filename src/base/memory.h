@@ -17,5 +17,7 @@ void memory_give(void *block, size_t size);
 size_t memory_size(size_t count, size_t size);
 uint64_t memory_installed(void);
 
+// Takes an arena from its parent. Until then, the parent frees it if anything raises.
+void arena_disown(PlushArena *arena);
 // A hint that the arena is about to be asked for about this much in small pieces, which huge pages supply faster.
 void arena_expect(PlushArena *arena, size_t size);

@@ -1,6 +1,7 @@
 #include "value/sealed.h"
 
 #include "base/digest.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "value/part.h"
 #include "value/validate.h"
@@ -110,8 +111,9 @@ const Sealed *sealed_create(PlushArena *arena, const PlushValue *value, PlushErr
 {
     if (!value->part_count)
         return sealed_empty();
-    PlushArena *own = plush_arena_create(NULL);
-    Owner *owner = PLUSH_NEW(own, Owner, 1); // An arena's first bytes are always there: this cannot raise.
+    PlushArena *own = plush_arena_create(arena);
+    Owner *owner = PLUSH_NEW(own, Owner, 1);
+    arena_disown(own);
     owner->arena = own;
     owner->references = 1;
     plush_arena_defer(arena, release, owner);

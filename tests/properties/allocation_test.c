@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/sanitizers.h"
 #include "base/text.h"
+#include "formats/image/png.h"
 #include "tests/support/runs.h"
 #include "value/buffer.h"
 
@@ -14,6 +15,8 @@
 
 // A sample is spread evenly, and a sanitizer's is smaller. PLUSH_LONG=1 takes every allocation in every test.
 enum { SANITIZED = MEMORY_CHECKED || THREADS_CHECKED, SAMPLE = SANITIZED ? 30 : 120 };
+
+static const char FLAG[] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
 
 static const char SHOT[] =
     "plush: 1\n"
@@ -30,6 +33,17 @@ static const char SHOT[] =
     "    output: step\n"
     "  save: {type: write, in: trail, file: shot.usdc}\n"
     "  save_text: {type: write, in: trail, file: shot.$F.obj}\n";
+
+// Each of these files passes through a library.
+static const char FORMATS[] = "plush: 1\n"
+                              "params: {lift: 1}\n"
+                              "nodes:\n"
+                              "  flag: {type: read, file: flag.gltf}\n"
+                              "  moved: {type: attribute_from_image, in: flag, image: picture}\n"
+                              "  picture: {type: read_image, file: dot.png}\n"
+                              "  save: {type: write, in: flag, file: shot.glb}\n"
+                              "  save_text: {type: write, in: moved, file: shot.ply}\n"
+                              "  save_scene: {type: write, in: flag, file: shot.gltf}\n";
 
 // The allocator. It stands in front of the C library's or the sanitizer's, and runs before either has started.
 
@@ -196,10 +210,10 @@ static const char *find_fault(Trial *trial)
     return (leaked && !SANITIZED) || buffer_total() || open_files() != files ? "something leaked" : NULL;
 }
 
-static void fail_in_turn(Trial trial)
+static void fail_in_turn(const char *graph, Trial trial)
 {
-    test_write("flag.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    trial.graph = test_write("shot.yaml", SHOT);
+    test_write("flag.obj", FLAG);
+    trial.graph = test_write("shot.yaml", graph);
     trial.script = test_write("batch.lua", "require('plush').load(...):inspect('flag', 1)");
     trial.cache = test_path("cache");
     trial.out = test_path("out");
@@ -225,19 +239,32 @@ static void fail_in_turn(Trial trial)
 static void one_allocation_fails(void **state)
 {
     (void)state;
-    fail_in_turn((Trial){.threads = 1, .sampled = SANITIZED});
+    fail_in_turn(SHOT, (Trial){.threads = 1, .sampled = SANITIZED});
 }
 
 static void one_fails_while_the_cache_is_read(void **state)
 {
     (void)state;
-    fail_in_turn((Trial){.threads = 1, .warm = true, .sampled = true});
+    fail_in_turn(SHOT, (Trial){.threads = 1, .warm = true, .sampled = true});
 }
 
 static void memory_runs_out_for_good_on_two_threads(void **state)
 {
     (void)state;
-    fail_in_turn((Trial){.threads = 2, .for_good = true, .sampled = true});
+    fail_in_turn(SHOT, (Trial){.threads = 2, .for_good = true, .sampled = true});
+}
+
+static void one_fails_in_the_library_of_a_format(void **state)
+{
+    (void)state;
+    test_write("flag.obj", FLAG);
+    const PlushGraph *maker =
+        test_graph("make.yaml", "nodes: {a: {type: read, file: flag.obj}, b: {type: write, in: a, file: flag.gltf}}");
+    assert_int_equal(test_run_with((PlushRunOptions){maker, .out = "."}, (PlushEngineOptions){0}).status, PLUSH_OK);
+    Text picture = {test_arena()};
+    png_encode(test_arena(), (const uint8_t[]){255, 0, 0}, 1, 1, 3, &picture);
+    test_write_bytes("dot.png", picture.bytes, picture.size);
+    fail_in_turn(FORMATS, (Trial){.threads = 1, .sampled = true});
 }
 
 int main(void)
@@ -245,6 +272,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(one_allocation_fails),
         TEST(one_fails_while_the_cache_is_read),
+        TEST(one_fails_in_the_library_of_a_format),
         TEST(memory_runs_out_for_good_on_two_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

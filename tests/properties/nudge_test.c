@@ -126,7 +126,7 @@ static void nudge_all(Trial *trial)
     PlushReport report = run_it(trial->engine, trial->graph);
     Wire found;
     PlushError error;
-    if (report.status != PLUSH_OK || !graph_find(trial->graph, IT, &found, &error)) {
+    if (report.status != PLUSH_OK || !graph_find(test_arena(), trial->graph, IT, &found, &error)) {
         complain(trial, "", "has no working specimen", report.messages);
         return;
     }

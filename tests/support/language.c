@@ -172,7 +172,7 @@ const GraphNode *toy_node(const PlushGraph *graph, const char *name)
 {
     Wire wire;
     PlushError error;
-    if (!graph_find(graph, name, &wire, &error))
+    if (!graph_find(test_arena(), graph, name, &wire, &error))
         fail_msg("%s\n%s", error.message, plush_graph_messages(graph));
     return &graph->nodes[wire.node];
 }

@@ -6,6 +6,7 @@
 #include "formats/gltf/gltf.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 
 enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
@@ -221,11 +222,15 @@ Gltf gltf_open(FormatIo *io, PlushArena *arena, const char *path)
         text.size = strlen((const char *)text.bytes);
     }
     json_error_t fault;
+    errno = 0;
     json_t *root = json_loadb((const char *)text.bytes, text.size, JSON_DECODE_INT_AS_REAL, &fault);
+    bool starved = errno == ENOMEM; // Jansson may then have dropped bytes in silence.
+    plush_arena_defer(arena, release_json, root);
+    if (starved)
+        guard_raise("out of memory for the JSON of %s", file.name);
     if (!root)
         guard_raise("%s:%d:%d: this is not the JSON of a glTF file: %s", file.name, fault.line, fault.column,
                     fault.text);
-    plush_arena_defer(arena, release_json, root);
     file.root = root;
     check_header(&file);
     file.buffers = PLUSH_NEW(arena, GltfBytes, gltf_count(&file, "buffers"));

@@ -27,7 +27,7 @@ static int add_node(Scene *scene, const char *name, json_t *parent)
 
 static void set_vector(json_t *node, const char *field, Vec3d vector)
 {
-    gltf_set(node, field, gltf_list_of((const double[]){vector.x, vector.y, vector.z}, 3));
+    gltf_set_numbers(node, field, (const double[]){vector.x, vector.y, vector.z}, 3);
 }
 
 // A skin's joints must have one root, so several get a node above them.
@@ -39,8 +39,7 @@ static void add_joints(Scene *scene, const Skeleton *skeleton)
         json_t *node = json_pack("{s:o}", "name", gltf_text(&scene->writer, skeleton->names[j]));
         gltf_append(scene->writer.root, "nodes", node);
         set_vector(node, "translation", rest.shift);
-        gltf_set(node, "rotation",
-                 gltf_list_of((const double[]){rest.turn.x, rest.turn.y, rest.turn.z, rest.turn.w}, 4));
+        gltf_set_numbers(node, "rotation", (const double[]){rest.turn.x, rest.turn.y, rest.turn.z, rest.turn.w}, 4);
         set_vector(node, "scale", vec3d_from(rest.scale));
         if (skeleton->parents[j] >= 0)
             gltf_append(node_at(scene, skeleton->parents[j]), "children", json_integer((json_int_t)j));

@@ -248,9 +248,11 @@ int gltf_add_mesh(GltfWriter *writer, const Morphs *morphs, const Skin *skin)
         return -1;
     Mesh mesh = {writer, part, .faces = part->face_count ? corner_faces(writer->arena, part) : NULL};
     find_vertices(&mesh);
-    json_t *json = json_object(), *primitive = json_object(), *attributes = json_object();
+    json_t *json = json_object();
     int index = gltf_append(writer->root, "meshes", json);
+    json_t *primitive = json_object();
     gltf_append(json, "primitives", primitive);
+    json_t *attributes = json_object();
     gltf_set(primitive, "attributes", attributes);
     gltf_set(attributes, "POSITION",
              json_integer(gltf_add_bounded(writer, &on_vertices(&mesh, part->points)->x, mesh.points.count, 3)));

@@ -23,7 +23,7 @@ void gltf_set(json_t *object, const char *field, json_t *item)
 int gltf_append(json_t *object, const char *list, json_t *item)
 {
     if (!json_object_get(object, list))
-        gltf_set(object, list, json_array());
+        json_object_set_new(object, list, json_array()); // If this fails, so does the next, which frees the item.
     check_memory(!json_array_append_new(json_object_get(object, list), item));
     return (int)json_array_size(json_object_get(object, list)) - 1;
 }
@@ -37,12 +37,11 @@ json_t *gltf_text(GltfWriter *writer, const char *text)
     return json_string(clean);
 }
 
-json_t *gltf_list_of(const double *numbers, size_t count)
+void gltf_set_numbers(json_t *object, const char *field, const double *numbers, size_t count)
 {
-    json_t *list = json_array();
+    gltf_set(object, field, json_array());
     for (size_t i = 0; i < count; i++)
-        check_memory(!json_array_append_new(list, json_real(numbers[i])));
-    return list;
+        gltf_append(object, field, json_real(numbers[i]));
 }
 
 static void pad(Text *text, char filling)
@@ -87,8 +86,8 @@ static int bound(const GltfWriter *writer, int index, const float *numbers, size
             low[c] = fmin(low[c], numbers[i * width + c]);
             high[c] = fmax(high[c], numbers[i * width + c]);
         }
-    gltf_set(accessor_at(writer, index), "min", gltf_list_of(low, width));
-    gltf_set(accessor_at(writer, index), "max", gltf_list_of(high, width));
+    gltf_set_numbers(accessor_at(writer, index), "min", low, width);
+    gltf_set_numbers(accessor_at(writer, index), "max", high, width);
     return index;
 }
 

@@ -20,7 +20,7 @@ int gltf_append(json_t *object, const char *list, json_t *item);
 void gltf_set(json_t *object, const char *field, json_t *item);
 // Bytes that are not UTF-8 become underscores.
 json_t *gltf_text(GltfWriter *writer, const char *text);
-json_t *gltf_list_of(const double *numbers, size_t count);
+void gltf_set_numbers(json_t *object, const char *field, const double *numbers, size_t count);
 
 // Each returns the new accessor's index. Floats are stored as they are, and 32-bit indices likewise.
 int gltf_add_accessor(GltfWriter *writer, const void *items, size_t count, size_t width, int type);

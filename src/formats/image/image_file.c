@@ -1,8 +1,11 @@
 #include "formats/image/image_file.h"
 
+#include "base/guard.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "formats/image/png.h"
 
+#include <errno.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
 #include <strings.h>
@@ -29,6 +32,7 @@ static const uint16_t *decode(PlushArena *arena, const PlushFile *file, int *wid
         return NULL;
     }
 
+    errno = 0;
     int size = (int)plush_file_size(file), channels = 0;
     uint16_t *decoded = NULL;
     if (stbi_info_from_memory((const uint8_t *)bytes, size, width, height, &channels)) {
@@ -36,6 +40,8 @@ static const uint16_t *decode(PlushArena *arena, const PlushFile *file, int *wid
             return NULL;
         decoded = stbi_load_16_from_memory((const uint8_t *)bytes, size, width, height, &channels, 4);
     }
+    if (!decoded && errno == ENOMEM)
+        guard_raise("out of memory for a picture");
     if (!decoded) {
         plush_error_set(error, "the picture is damaged, cut short or in an unsupported encoding");
         return NULL;
@@ -102,10 +108,13 @@ bool image_encode(PlushArena *arena, const Image *image, bool png, Text *file, P
                              to_byte(srgb_from_linear(pixel.z)), to_byte(pixel.w)};
         memcpy(bytes + i * channels, encoded, (size_t)channels);
     }
-    int encoded =
-        png ? stbi_write_png_to_func(add_bytes, file, image->width, image->height, channels, bytes, 0)
-            : stbi_write_jpg_to_func(add_bytes, file, image->width, image->height, channels, bytes, JPEG_QUALITY);
-    return encoded || plush_error_set(error, "out of memory while encoding a picture");
+    if (!png)
+        return stbi_write_jpg_to_func(add_bytes, file, image->width, image->height, channels, bytes, JPEG_QUALITY) ||
+               plush_error_set(error, "cannot encode the picture");
+    PlushArena *scratch = plush_arena_create(arena);
+    png_encode(scratch, bytes, image->width, image->height, channels, file);
+    plush_arena_destroy(scratch);
+    return true;
 }
 
 bool image_write(PlushArena *arena, PlushFiles *files, const char *path, const Image *image, PlushError *error)
