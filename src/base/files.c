@@ -65,22 +65,6 @@ PlushFiles *files_create(PlushArena *arena, const char *out)
     return files;
 }
 
-// One call on a PlushFiles, made under its lock and under a guard that lets go of that.
-typedef struct {
-    PlushFiles *files;
-    const char *path;
-    void *result;
-} Request;
-
-static void *request(PlushFiles *files, const char *path, bool (*work)(void *, PlushError *), PlushError *error)
-{
-    Request call = {files, path};
-    pthread_mutex_lock(&files->lock);
-    bool done = plush_guard(work, &call, error);
-    pthread_mutex_unlock(&files->lock);
-    return done ? call.result : NULL;
-}
-
 static void add_note(PlushFiles *files, FileNote note)
 {
     void **noted = map_slot_name(files->arena, &files->noted, note.path);
@@ -91,13 +75,12 @@ static void add_note(PlushFiles *files, FileNote note)
 
 static void close_file(void *file) { close(((PlushFile *)file)->descriptor); }
 
-static bool open_file(void *context, PlushError *error)
+// The path is absolute.
+static const PlushFile *open_file(PlushFiles *files, const char *path, PlushError *error)
 {
-    Request *call = context;
-    PlushFiles *files = call->files;
-    const char *path = path_absolute(files->arena, call->path);
-    if ((call->result = map_get_name(&files->opened, path)))
-        return true;
+    const PlushFile *known = map_get_name(&files->opened, path);
+    if (known)
+        return known;
 
     PlushFile *file = PLUSH_NEW(files->arena, PlushFile, 1);
     *file = (PlushFile){path, open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)}; // A pipe must not block us.
@@ -110,56 +93,44 @@ static bool open_file(void *context, PlushError *error)
     }
     if (cause) {
         add_note(files, file_note(path));
-        return plush_error_set(error, "cannot read %s: %s", path_brief(files->arena, path), cause);
+        plush_error_set(error, "cannot read %s: %s", path_brief(files->arena, path), cause);
+        return NULL;
     }
     file->stamp = stamp_of(&status);
     file->size = file->stamp.size;
     add_note(files, (FileNote){path, true, file->stamp});
-    call->result = *map_slot_name(files->arena, &files->opened, path) = file;
-    return true;
-}
-
-static bool look_for_file(void *context, PlushError *error)
-{
-    (void)error;
-    Request *call = context;
-    FileNote note = file_note(path_absolute(call->files->arena, call->path));
-    add_note(call->files, note);
-    call->result = call->files;
-    return note.exists;
-}
-
-static bool create_file(void *context, PlushError *error)
-{
-    Request *call = context;
-    PlushFiles *files = call->files;
-    if (!files->out)
-        return plush_error_set(error, "cannot write %s: only a writer may write files", call->path);
-    PlushSink *sink = sink_create(files->arena, path_join(files->arena, files->out, call->path), error);
-    if (sink)
-        LIST_PUSH(files->arena, &files->sinks, sink);
-    call->result = sink;
-    return sink != NULL;
+    return *map_slot_name(files->arena, &files->opened, path) = file;
 }
 
 const PlushFile *plush_files_open(PlushFiles *files, const char *path, PlushError *error)
 {
-    return request(files, path, open_file, error);
+    guard_lock(&files->lock);
+    const PlushFile *file = open_file(files, path_absolute(files->arena, path), error);
+    guard_unlock(&files->lock);
+    return file;
 }
 
 bool plush_files_exist(PlushFiles *files, const char *path)
 {
-    PlushError trouble;
-    trouble.message[0] = '\0';
-    bool exists = request(files, path, look_for_file, &trouble) != NULL;
-    if (*trouble.message)
-        guard_raise("%s", trouble.message);
-    return exists;
+    guard_lock(&files->lock);
+    FileNote note = file_note(path_absolute(files->arena, path));
+    add_note(files, note);
+    guard_unlock(&files->lock);
+    return note.exists;
 }
 
 PlushSink *plush_files_create(PlushFiles *files, const char *path, PlushError *error)
 {
-    return request(files, path, create_file, error);
+    if (!files->out) {
+        plush_error_set(error, "cannot write %s: only a writer may write files", path);
+        return NULL;
+    }
+    guard_lock(&files->lock);
+    PlushSink *sink = sink_create(files->arena, path_join(files->arena, files->out, path), error);
+    if (sink)
+        LIST_PUSH(files->arena, &files->sinks, sink);
+    guard_unlock(&files->lock);
+    return sink;
 }
 
 bool files_commit(PlushFiles *files, PlushError *error)

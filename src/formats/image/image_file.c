@@ -18,6 +18,26 @@ static bool is_png_or_jpeg(const char *bytes)
     return string_starts(bytes, "\x89PNG\r\n\x1a\n") || string_starts(bytes, "\xff\xd8\xff");
 }
 
+// Four levels for each pixel; NULL on failure. stb would widen a byte itself, but leaks if memory runs out as it does.
+static const uint16_t *load_levels(PlushArena *arena, const uint8_t *bytes, int size)
+{
+    int width, height, channels;
+    bool wide = stbi_is_16_bit_from_memory(bytes, size);
+    errno = 0;
+    void *decoded = wide ? (void *)stbi_load_16_from_memory(bytes, size, &width, &height, &channels, 4)
+                         : stbi_load_from_memory(bytes, size, &width, &height, &channels, 4);
+    if (!decoded && errno == ENOMEM)
+        guard_raise("out of memory for a picture");
+    plush_arena_defer(arena, stbi_image_free, decoded);
+    if (!decoded || wide)
+        return decoded;
+    size_t count = (size_t)width * height * 4;
+    uint16_t *levels = PLUSH_NEW_RAW(arena, uint16_t, count);
+    for (size_t i = 0; i < count; i++)
+        levels[i] = ((const uint8_t *)decoded)[i] * (UINT16_MAX / UINT8_MAX);
+    return levels;
+}
+
 static const uint16_t *decode(PlushArena *arena, const PlushFile *file, int *width, int *height, PlushError *error)
 {
     if (plush_file_size(file) > MAX_FILE_BYTES) {
@@ -32,22 +52,16 @@ static const uint16_t *decode(PlushArena *arena, const PlushFile *file, int *wid
         return NULL;
     }
 
-    errno = 0;
     int size = (int)plush_file_size(file), channels = 0;
-    uint16_t *decoded = NULL;
+    const uint16_t *levels = NULL;
     if (stbi_info_from_memory((const uint8_t *)bytes, size, width, height, &channels)) {
         if (!image_check_size(*width, *height, error))
             return NULL;
-        decoded = stbi_load_16_from_memory((const uint8_t *)bytes, size, width, height, &channels, 4);
+        levels = load_levels(arena, (const uint8_t *)bytes, size);
     }
-    if (!decoded && errno == ENOMEM)
-        guard_raise("out of memory for a picture");
-    if (!decoded) {
+    if (!levels)
         plush_error_set(error, "the picture is damaged, cut short or in an unsupported encoding");
-        return NULL;
-    }
-    plush_arena_defer(arena, stbi_image_free, decoded);
-    return decoded;
+    return levels;
 }
 
 bool image_read(PlushArena *arena, PlushFiles *files, const char *path, bool is_srgb, PlushPart *part,
