@@ -6,6 +6,8 @@
 enum { POINTS_PER_CHUNK = 512, LEAVES_PER_CHUNK = 32 };
 
 Box bvh_bounds(const Bvh *bvh) { return bvh->bounds; }
+size_t bvh_leaf_count(const Bvh *bvh) { return plush_chunk_count(bvh->counts[0], FAN); }
+const int32_t *bvh_leaves(const Bvh *bvh) { return bvh->leaf_of; }
 
 SurfaceHit bvh_closest(const Bvh *bvh, Vec3 point, float radius)
 {

@@ -22,6 +22,10 @@ void bvh_refit_boxes(Bvh *bvh, const Box *boxes);
 Bvh *bvh_posed(PlushArena *arena, const Bvh *bvh, const Vec3 *points);
 
 Box bvh_bounds(const Bvh *bvh);
+// A tree of triangles keeps them in leaves of a few neighbours, which refitting leaves alone.
+size_t bvh_leaf_count(const Bvh *bvh);
+// For each triangle, its leaf.
+const int32_t *bvh_leaves(const Bvh *bvh);
 
 // Queries on triangles.
 
@@ -29,6 +33,8 @@ Box bvh_bounds(const Bvh *bvh);
 typedef struct {
     bool (*accept)(const void *context, int32_t item);
     const void *context;
+    // May be NULL. False says that `accept` would refuse the whole leaf, which spares bvh_closest_with measuring it.
+    bool (*may_accept)(const void *context, size_t leaf);
 } BvhFilter;
 
 typedef struct {

@@ -67,6 +67,8 @@ LANES_INLINE unsigned least_lanes(const float *distances2)
 
 LANES_INLINE void improve_best(const Bvh *bvh, size_t leaf, const Vec3s *point, const BvhFilter *filter, Best *best)
 {
+    if (filter && filter->may_accept && !filter->may_accept(filter->context, leaf))
+        return;
     float distances2[FAN];
     unsigned bits = leaf_distances(bvh, leaf, point, best->distance2, distances2);
     if (bits && !filter)

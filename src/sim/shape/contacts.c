@@ -14,11 +14,18 @@ enum { GRAIN = 256 };
 
 typedef LIST(Contact) ContactList;
 
+// What the triangles in one leaf of the surface's tree have in common.
+typedef struct {
+    Box areas; // Round those of their first corners.
+    int32_t lowest_body, highest_body;
+} Patch;
+
 typedef struct {
     const Solver *solver;
     PlushArena *arena;
     TriMesh surface;
     const uint8_t *is_crushed;
+    const Patch *patches;
     Vec3 mean_velocity;
     float fastest;      // Against the mean.
     ContactList *found; // For each chunk.
@@ -83,6 +90,18 @@ static bool may_touch(const void *context, int32_t triangle)
            !search->is_crushed[point] && !search->is_crushed[corner];
 }
 
+// Nearly all of the surface that is near a point is its own, and faces the same way.
+static bool may_touch_patch(const void *context, size_t leaf)
+{
+    const Seeker *seeker = context;
+    const Solver *solver = seeker->search->solver;
+    const Patch *patch = &seeker->search->patches[leaf];
+    int32_t body = solver->model->body_of[seeker->point];
+    Vec3 area = solver->areas[seeker->point];
+    Vec3 least = vec3_min(vec3_mul(area, patch->areas.low), vec3_mul(area, patch->areas.high));
+    return patch->lowest_body != body || patch->highest_body != body || least.x + least.y + least.z < 0;
+}
+
 // Completes a contact whose normal is so far that of the surface, and keeps it if it may close in this round.
 static void consider(const Search *search, Contact contact, SurfaceHit hit, ContactList *found)
 {
@@ -139,7 +158,7 @@ static void seek_bodies(const Search *search, int32_t point, ContactList *found)
     if (*clearance <= reach)
         hit = bvh_closest_with(solver->surface_tree, solver->state.points[point],
                                reach + LOOK_AHEAD * solver->model->edges[point], -1,
-                               &(BvhFilter){may_touch, &(Seeker){search, point}});
+                               &(BvhFilter){may_touch, &(Seeker){search, point}, may_touch_patch});
     *clearance = hit.distance - speed * solver->round_seconds;
     if (hit.triangle < 0 || hit.distance > reach)
         return;
@@ -186,6 +205,24 @@ static void seek(void *context, PlushChunk chunk)
     }
 }
 
+static const Patch *find_patches(PlushArena *arena, const Solver *solver)
+{
+    const ShapeModel *model = solver->model;
+    size_t count = bvh_leaf_count(solver->surface_tree);
+    const int32_t *leaves = bvh_leaves(solver->surface_tree);
+    Patch *patches = PLUSH_NEW_RAW(arena, Patch, count);
+    for (size_t i = 0; i < count; i++)
+        patches[i] = (Patch){BOX_EMPTY, INT32_MAX, -1};
+    for (size_t t = 0; t < model->surface.triangle_count; t++) {
+        Patch *patch = &patches[leaves[t]];
+        int32_t corner = model->surface.triangles[t].at[0], body = model->body_of[corner];
+        patch->areas = box_add(patch->areas, solver->areas[corner]);
+        patch->lowest_body = body < patch->lowest_body ? body : patch->lowest_body;
+        patch->highest_body = body > patch->highest_body ? body : patch->highest_body;
+    }
+    return patches;
+}
+
 static void survey_bodies(Search *search)
 {
     const Solver *solver = search->solver;
@@ -198,6 +235,7 @@ static void survey_bodies(Search *search)
             is_crushed[tet.at[0]] = is_crushed[tet.at[1]] = is_crushed[tet.at[2]] = is_crushed[tet.at[3]] = 1;
     }
     search->is_crushed = is_crushed;
+    search->patches = find_patches(search->arena, solver);
     const Vec3 *velocities = solver->state.velocities;
     for (size_t i = 0; i < model->outer.count; i++)
         search->mean_velocity =

@@ -33,6 +33,9 @@ static bool is_even(const void *context, int32_t item)
     return item % 2 == 0;
 }
 
+static bool is_odd_leaf(const void *bvh, size_t leaf) { return leaf < bvh_leaf_count(bvh) && leaf % 2; }
+static bool is_in_odd_leaf(const void *bvh, int32_t triangle) { return bvh_leaves(bvh)[triangle] % 2; }
+
 static void check_closest(const TriMesh *mesh, const Bvh *bvh, Vec3 point)
 {
     float least[2] = {9, 9};
@@ -49,6 +52,8 @@ static void check_closest(const TriMesh *mesh, const Bvh *bvh, Vec3 point)
                     1e-5);
     assert_int_equal(bvh_closest_with(bvh, point, INFINITY, 13, NULL).triangle, hit.triangle);
     assert_near(bvh_closest_with(bvh, point, 9, -1, &(BvhFilter){is_even}).distance, least[0], 1e-5);
+    assert_int_equal(bvh_closest_with(bvh, point, 9, -1, &(BvhFilter){is_in_odd_leaf, bvh}).triangle,
+                     bvh_closest_with(bvh, point, 9, -1, &(BvhFilter){is_in_odd_leaf, bvh, is_odd_leaf}).triangle);
     assert_int_equal(bvh_closest(bvh, point, hit.distance * 0.99F).triangle, -1);
     SurfaceHitList hits = {0};
     bvh_closest_all(test_arena(), bvh, point, 0.2F, &hits);
