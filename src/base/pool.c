@@ -17,8 +17,9 @@ static const double YIELD_SECONDS = 1e-3;
 // A loop's slot outlives the loop, so a helper may look at `unclaimed` at any time. The other fields hold from when it
 // claims a chunk until it reports that chunk finished.
 typedef struct {
-    // The first unclaimed chunk, and in the high half one past the last. The owner takes from the front and helpers
-    // from the back, so that loop after loop each core finds its own data in its cache.
+    // How many chunks are unclaimed in the first half of the loop, and in the high bits the second. The owner starts on
+    // the first and helpers on the second, so that loop after loop each core finds its own data in its cache. All go
+    // forwards, which is the way that prefetching expects.
     _Alignas(64) _Atomic uint64_t unclaimed;
     _Atomic size_t unfinished;
     atomic_bool failed;
@@ -90,17 +91,18 @@ typedef struct {
     PlushArena *scratch;
 } Share;
 
-static bool has_chunks(uint64_t range) { return (uint32_t)range < range >> 32; }
-
 static bool claim(Share *share, size_t *index)
 {
-    uint64_t range = share->loop->unclaimed, rest;
+    Loop *loop = share->loop;
+    uint64_t counts = loop->unclaimed;
+    bool first_half;
     do {
-        if (!has_chunks(range))
+        if (!counts)
             return false;
-        rest = share->owner ? range + 1 : range - ((uint64_t)1 << 32);
-    } while (!atomic_compare_exchange_weak(&share->loop->unclaimed, &range, rest));
-    *index = share->owner ? (uint32_t)range : rest >> 32;
+        first_half = share->owner ? (uint32_t)counts != 0 : counts >> 32 == 0;
+    } while (!atomic_compare_exchange_weak(&loop->unclaimed, &counts, counts - ((uint64_t)1 << (first_half ? 0 : 32))));
+    size_t chunks = plush_chunk_count(loop->count, loop->grain);
+    *index = first_half ? chunks / 2 - (uint32_t)counts : chunks - (counts >> 32);
     share->claimed++;
     return true;
 }
@@ -140,7 +142,7 @@ static Loop *find_loop(Pool *pool)
 {
     for (int depth = 0; depth < MOST_NESTED; depth++)
         for (int i = 0; i < pool->size; i++)
-            if (has_chunks(pool->threads[i].loops[depth].unclaimed))
+            if (pool->threads[i].loops[depth].unclaimed)
                 return &pool->threads[i].loops[depth];
     return NULL;
 }
@@ -160,7 +162,7 @@ bool plush_parallel(size_t count, size_t grain, void (*work)(void *context, Plus
     loop->grain = grain;
     atomic_store_explicit(&loop->failed, false, memory_order_relaxed);
     atomic_store_explicit(&loop->unfinished, chunks, memory_order_relaxed);
-    loop->unclaimed = (uint64_t)chunks << 32;
+    loop->unclaimed = (uint64_t)(chunks - chunks / 2) << 32 | chunks / 2;
     if (shared)
         rouse(self.pool);
 
