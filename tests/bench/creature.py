@@ -3,12 +3,14 @@
 import itertools
 import json
 import re
+import shutil
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from common import blender_peer, figure, multiple, plush_run, scratch, speedup
 
-FRAMES, BLENDER_FRAMES = 48, 24
+FRAMES, BLENDER_FRAMES, RUNS = 48, 24, 3
 HEIGHT = 0.25  # Metres.
 
 GRAPH = f"""
@@ -25,11 +27,11 @@ nodes:
 """
 
 
-class Cost(NamedTuple):
+class Block(NamedTuple):
+    folder: str  # Its cache holds the tets.
+    flags: tuple[str, ...]
     points: list[list[float]]
     tets: list[list[float]]
-    wall: float  # Seconds a frame.
-    cpu: float
 
 
 def tuples(text: str, name: str) -> list[list[float]]:
@@ -38,29 +40,36 @@ def tuples(text: str, name: str) -> list[list[float]]:
     return json.loads(found[1].replace("(", "[").replace(")", "]"))
 
 
-def measure(edge: float, self_contact: bool = True) -> Cost:
+def make_block(folder: str, edge: float) -> Block:
+    Path(folder, "graph.yaml").write_text(GRAPH)
+    flags = "--set", f"edge={edge}", "--threads", "2"
+    nodes = plush_run(folder, "graph.yaml", "save", "phases", "--frames", "1-1", *flags)[1]
+    text = Path(folder, "out/tets.usda").read_text()
+    block = Block(folder, flags, tuples(text, "points"), tuples(text, "tetVertexIndices"))
+    figure(f"`tetrahedralize`, {len(block.points):,} points", nodes["tets"]["seconds"], "s")
+    return block
+
+
+def frame_seconds(block: Block, *flags: str) -> float:
     """A frame includes the solver's set-up, and the engine's work of caching it."""
     with scratch() as folder:
-        Path(folder, "graph.yaml").write_text(GRAPH)
-        flags = "--set", f"edge={edge}", "--threads", 2
-        nodes = plush_run(folder, "graph.yaml", "save", "phases", "--frames", "1-1", *flags)[1]
-        text = Path(folder, "out/tets.usda").read_text()
-        colliding = f"solve.self_contact={str(self_contact).lower()}"
-        timing = plush_run(folder, "graph.yaml", "solve", *flags, "--set", colliding)[0]
-    cost = Cost(tuples(text, "points"), tuples(text, "tetVertexIndices"), timing.wall / FRAMES, timing.cpu / FRAMES)
-    if self_contact:
-        figure(f"`tetrahedralize`, {len(cost.points):,} points", nodes["tets"]["seconds"], "s")
-        figure(f"A frame of {len(cost.points):,} regions", 1e3 * cost.wall, "ms")
-        figure(f"A frame of {len(cost.points):,} regions, in CPU time", 1e3 * cost.cpu, "ms")
-    return cost
+        shutil.copytree(block.folder, folder, dirs_exist_ok=True)
+        timing, nodes = plush_run(folder, "graph.yaml", "solve", *block.flags, *flags)
+    assert nodes["solve"]["cooked"] == FRAMES + 1 and not nodes["tets"]["cooked"]
+    return timing.wall / FRAMES
 
 
 def main() -> None:
-    small, large = measure(0.031), measure(0.0139)
+    with scratch() as first, scratch() as second:
+        small, large = make_block(first, 0.031), make_block(second, 0.0139)
+        cases = (small,), (large,), (small, "--set", "solve.self_contact=false")
+        runs = [[frame_seconds(*case) for case in cases] for _ in range(RUNS)]  # In turn, so that all meet one load.
+    short, long, alone = map(median, zip(*runs))
     few, many = len(small.points), len(large.points)
-    figure(f"`procdef_solve` on {few:,} regions", 1 / small.wall, "frames/s", least=24)
-    each, each_of_few = 1e6 * large.wall / many, 1e6 * small.wall / few
-    multiple(f"A frame of {many:,} regions, for each region", each, "µs", f"of {few:,}", each_of_few, most=1.15)
+    figure(f"`procdef_solve` on {few:,} regions", 1 / short, "frames/s", least=24)
+    figure(f"A frame of {many:,} regions", 1e3 * long, "ms")
+    what = f"A frame of {many:,} regions, for each region"
+    multiple(what, 1e6 * long / many, "µs", f"of {few:,}", 1e6 * short / few, most=1.15)
 
     edges = {pair for tet in small.tets for pair in itertools.combinations(sorted(tet), 2)}
     with scratch() as folder:
@@ -69,7 +78,7 @@ def main() -> None:
         blender = blender_peer(str(script), "lattice.json", BLENDER_FRAMES, cwd=folder)
     figure(f"Blender: a frame on {len(edges):,} springs, in CPU time", 1e3 * blender["cpu"], "ms")
     figure("Blender: the share of its height that the block keeps", blender["height"] / HEIGHT)
-    ours, theirs = 1e3 * measure(0.031, self_contact=False).wall, 1e3 * blender["wall"]
+    ours, theirs = 1e3 * alone, 1e3 * blender["wall"]
     speedup(f"A frame of {few:,} regions, with no self-collision", ours, "ms", "Blender", theirs, least=10)
 
 

@@ -18,12 +18,15 @@ static void find_masses(PlushArena *arena, ShapeModel *model)
     }
     model->mean_volume = (float)(total / (double)mesh->point_count);
     Wide *rest = PLUSH_NEW_RAW(arena, Wide, mesh->point_count);
+    Row *weighted = PLUSH_NEW_RAW(arena, Row, mesh->point_count);
     for (size_t i = 0; i < mesh->point_count; i++) {
         masses[i] = maxf(masses[i] / model->mean_volume, LIGHTEST);
         rest[i] = wide_of(mesh->points[i], masses[i] / (float)(adjacency_count(&model->neighbours, i) + 1));
+        weighted[i] = (Row){rest[i][0], rest[i][1], rest[i][2], 1} * rest[i][3];
     }
     model->masses = masses;
     model->rest = rest;
+    model->weighted = weighted;
 }
 
 static void find_regions(PlushArena *arena, ShapeModel *model)

@@ -13,8 +13,8 @@ static inline Wide wide_of(Vec3 a, float last) { return (Wide){a.x, a.y, a.z, la
 static inline Wide wide_rolled(Wide a) { return __builtin_shufflevector(a, a, 1, 2, 0, 3); } // y, z, x.
 static inline Vec3 wide_vector(Wide a) { return (Vec3){a[0], a[1], a[2]}; }
 
-// Three rows of four. Both halves of shape matching are plain sums of these over a ring (Rivers and James 2007), whose
-// large terms then cancel: hence doubles.
+// Both halves of shape matching are plain sums over a ring (Rivers and James 2007), whose large terms then cancel:
+// hence doubles.
 typedef double Row __attribute__((vector_size(32), aligned(16)));
 typedef struct {
     Row x, y, z;
@@ -29,6 +29,7 @@ struct ShapeModel {
     float mean_volume;   // Of a point.
     const float *edges;  // For each point, the mean length of its edges.
     const Wide *rest;    // Each point, and its weight in a region: its mass, shared among the regions that it is in.
+    const Row *weighted; // Each point and 1, times that weight.
     const Row *centres;  // Of each region at rest, and one over its weight.
     const float *scales; // For each region, one over its second moment.
     TriMesh surface;
@@ -79,15 +80,17 @@ typedef struct {
     float round_share;   // How far through the round this substep ends.
     int round_end;       // Which of a block's two stretches is that of the round's end.
     RegionBlock *blocks;
-    Affine *moments; // For each point: its weight, times its place, times its rest place and 1.
-    Affine *goals;   // For each region: columns, each with one number of the shift, from a rest place to where it
-                     // belongs; times the pull.
-    double *pulls;   // For each point, the sum of its regions' pulls.
+    Affine *goals; // For each region: columns, each with one number of the shift, from a rest place to where it
+                   // belongs; times the pull.
+    double *pulls; // For each point, the sum of its regions' pulls.
     Wide *points, *velocities; // The state's own are brought up to date after each round.
     Vec3 *areas;               // For each point, its share of the surface's area, facing out.
     Wide *lost_spins; // For each point, the angular momentum a unit of mass that stepping has lost in this round.
     bool has_drag;
     IndexList pinned;
+    IndexList held; // The points that a pin, a hand or a contact may move in this round.
+    bool *is_held;
+    bool coasts_next; // Whether another substep follows in this round.
     LIST(Hand) hands;
     Bvh *surface_tree; // NULL if no body can meet one.
     float *clearances; // For each point, how far off any body is known to be.
@@ -113,8 +116,7 @@ static inline Vec3 friction_hold(Vec3 slip, Vec3 normal, float depth, float fric
 // Edges that an overlap may shrink by in a substep, so that what starts buried comes out gently.
 #define SHAPE_ESCAPE 0.02F
 
-// Each takes a chunk of blocks. In turn they fill `moments`, fill `goals`, and move the points.
-SIMD_DECLARE(void, shape_weigh_blocks, (void *solver, PlushChunk chunk));
+// Each takes a chunk of blocks. In turn they fill `goals`, and move the points.
 SIMD_DECLARE(void, shape_match_blocks, (void *solver, PlushChunk chunk));
 SIMD_DECLARE(void, shape_pull_blocks, (void *solver, PlushChunk chunk));
 

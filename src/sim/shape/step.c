@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const float SKIN_DRAG = 0.01F; // Drag along the surface, against that across it.
-enum { ROUND_STEPS = 5, BLOCK_GRAIN = 16 };
+enum { ROUND_STEPS = 5, BLOCK_GRAIN = 16, COAST_GRAIN = 1024 };
 
 // The fluid pushes on the surface with the square of the speed across it, so a quick stroke outdoes a slow return.
 // Taken implicitly, it can stop a point but never turn it round.
@@ -20,29 +20,39 @@ static Vec3 drag_change(const Solver *solver, size_t point)
                            -across * pressure / (1 + pressure));
 }
 
-static void coast_blocks(void *context, PlushChunk chunk)
+static inline void coast(const Solver *solver, size_t point)
+{
+    const ShapeFrame *frame = solver->frame;
+    Wide velocity = solver->velocities[point] + wide_of(frame->gravity, 0) * solver->step;
+    if (frame->pushes)
+        velocity += wide_of(frame->pushes[point], 0) * (solver->step / frame->seconds);
+    if (solver->has_drag && vec3_length2(solver->areas[point]) > 0)
+        velocity += wide_of(drag_change(solver, point), 0);
+    solver->velocities[point] = velocity;
+    solver->points[point] += velocity * solver->step;
+}
+
+static void coast_all(void *context, PlushChunk chunk)
+{
+    for (size_t i = chunk.begin; i < chunk.end; i++)
+        coast(context, i);
+}
+
+static void coast_held(void *context, PlushChunk chunk)
 {
     const Solver *solver = context;
-    const ShapeFrame *frame = solver->frame;
-    Wide fall = wide_of(frame->gravity, 0) * solver->step;
-    size_t end = min_size(chunk.end * BLOCK, solver->model->mesh.point_count);
-    for (size_t i = chunk.begin * BLOCK; i < end; i++) {
-        Wide velocity = solver->velocities[i] + fall;
-        if (frame->pushes)
-            velocity += wide_of(frame->pushes[i], 0) * (solver->step / frame->seconds);
-        if (solver->has_drag && vec3_length2(solver->areas[i]) > 0)
-            velocity += wide_of(drag_change(solver, i), 0);
-        solver->velocities[i] = velocity;
-        solver->points[i] += velocity * solver->step;
-    }
-    SIMD_CALL(shape_weigh_blocks)(context, chunk);
+    for (size_t n = chunk.begin; n < chunk.end; n++)
+        coast(solver, (size_t)solver->held.items[n]);
+}
+
+static inline bool is_in_ground(const Solver *solver, size_t point)
+{
+    return solver->frame->has_ground && solver->points[point][1] < solver->frame->ground;
 }
 
 static void rest_on_ground(const Solver *solver, size_t point)
 {
     float height = solver->points[point][1];
-    if (height >= solver->frame->ground)
-        return;
     Vec3 travel = vec3_scale(wide_vector(solver->velocities[point]), solver->step), up = {0, 1, 0};
     float depth = minf(solver->frame->ground - height, SHAPE_ESCAPE * solver->model->edges[point] - travel.y);
     if (depth > 0)
@@ -85,19 +95,60 @@ static void pull_hand(const Solver *solver, const Hand *hand)
     }
 }
 
+// Nothing else moves most points, so they end this substep and begin the next while they are still in the cache.
+static void pull_blocks(void *context, PlushChunk chunk)
+{
+    SIMD_CALL(shape_pull_blocks)(context, chunk);
+    const Solver *solver = context;
+    size_t end = min_size(chunk.end * BLOCK, solver->model->mesh.point_count);
+    for (size_t i = chunk.begin * BLOCK; i < end; i++) {
+        if (solver->is_held[i])
+            continue;
+        if (is_in_ground(solver, i))
+            rest_on_ground(solver, i);
+        if (solver->coasts_next)
+            coast(solver, i);
+    }
+}
+
+// It begins with the points having coasted.
 static void substep(Solver *solver)
 {
-    const ShapeModel *model = solver->model;
-    size_t blocks = plush_chunk_count(model->mesh.point_count, BLOCK);
-    plush_parallel(blocks, BLOCK_GRAIN, coast_blocks, solver);
+    size_t blocks = plush_chunk_count(solver->model->mesh.point_count, BLOCK);
     plush_parallel(blocks, BLOCK_GRAIN, SIMD_CALL(shape_match_blocks), solver);
-    plush_parallel(blocks, BLOCK_GRAIN, SIMD_CALL(shape_pull_blocks), solver);
+    plush_parallel(blocks, BLOCK_GRAIN, pull_blocks, solver);
     for (size_t i = 0; i < solver->hands.count; i++)
         pull_hand(solver, &solver->hands.items[i]);
     shape_contacts_resolve(solver);
-    for (size_t i = 0; solver->frame->has_ground && i < model->mesh.point_count; i++)
-        rest_on_ground(solver, i);
+    for (size_t n = 0; n < solver->held.count; n++)
+        if (is_in_ground(solver, (size_t)solver->held.items[n]))
+            rest_on_ground(solver, (size_t)solver->held.items[n]);
     hold_pins(solver);
+    if (solver->coasts_next)
+        plush_parallel(solver->held.count, COAST_GRAIN, coast_held, solver);
+}
+
+static void hold(PlushArena *arena, Solver *solver, const int32_t *points, size_t count)
+{
+    for (const int32_t *point = points; count--; point++)
+        if (!solver->is_held[*point]) {
+            solver->is_held[*point] = true;
+            LIST_PUSH(arena, &solver->held, *point);
+        }
+}
+
+static void find_held(PlushArena *arena, Solver *solver)
+{
+    while (solver->held.count)
+        solver->is_held[solver->held.items[--solver->held.count]] = false;
+    hold(arena, solver, solver->pinned.items, solver->pinned.count);
+    for (size_t i = 0; i < solver->hands.count; i++)
+        hold(arena, solver, solver->hands.items[i].points.items, solver->hands.items[i].points.count);
+    for (size_t i = 0; i < solver->contacts.count; i++) {
+        const Contact *contact = &solver->contacts.items[i];
+        hold(arena, solver, &contact->point, 1);
+        hold(arena, solver, contact->corners, contact->corners[0] < 0 ? 0 : 3);
+    }
 }
 
 typedef struct {
@@ -177,9 +228,12 @@ static void run_round(PlushArena *arena, Solver *solver, int first_step, int ste
     shape_stretch(solver, (float)(first_step + steps) * solver->step);
     find_areas(solver);
     shape_contacts_find(arena, solver);
+    find_held(arena, solver);
+    plush_parallel(solver->model->mesh.point_count, COAST_GRAIN, coast_all, solver);
     for (int i = 1; i <= steps; i++) {
         solver->elapsed = (float)(first_step + i) * solver->step;
         solver->round_share = (float)i / (float)steps;
+        solver->coasts_next = i < steps;
         substep(solver);
     }
     plush_parallel(solver->model->bodies.count, 1, damp_bodies, solver);
@@ -198,11 +252,11 @@ static void load_points(PlushArena *arena, Solver *solver)
 {
     size_t count = solver->model->mesh.point_count, blocks = plush_chunk_count(count, BLOCK);
     solver->blocks = PLUSH_NEW(arena, RegionBlock, blocks);
-    solver->moments = PLUSH_NEW_RAW(arena, Affine, count);
     solver->goals = PLUSH_NEW_RAW(arena, Affine, count);
     solver->points = PLUSH_NEW_RAW(arena, Wide, count);
     solver->velocities = PLUSH_NEW_RAW(arena, Wide, count);
     solver->lost_spins = PLUSH_NEW(arena, Wide, count);
+    solver->is_held = PLUSH_NEW(arena, bool, count);
     solver->areas = PLUSH_NEW_RAW(arena, Vec3, count);
     for (size_t i = 0; i < blocks * BLOCK; i++) {
         Quat turn = i < count ? solver->state.turns[i] : QUAT_IDENTITY;
