@@ -109,25 +109,38 @@ static void lay_text(PlushArena *arena, PlushPart *part, const PlushAttribute *u
     plush_part_set_text(arena, part, over->name, over->domain, strings);
 }
 
+// The part's attribute of that name on the same domain, if it holds as many numbers and any of it is going to show.
+static const PlushAttribute *find_under(PlushArena *arena, const PlushPart *part, const PlushAttribute *over,
+                                        const float *weights)
+{
+    const PlushAttribute *old = plush_part_find(part, over->name);
+    size_t covered = 0;
+    while (covered < over->count && weights[covered] == 1)
+        covered++;
+    if (!old || covered == over->count || type_width(old->type) != type_width(over->type) ||
+        old->count != plush_part_count(part, old->domain))
+        return NULL;
+    PlushAttribute under = attribute_promote(arena, part, old, over->domain, REDUCE_MEAN);
+    return PLUSH_COPY(arena, PlushAttribute, &under, 1);
+}
+
 void attribute_lay(PlushArena *arena, PlushPart *part, PlushAttribute over, const float *weights)
 {
-    const PlushAttribute *under = plush_part_find(part, over.name);
-    if (under && (under->domain != over.domain || under->type != over.type || under->count != over.count))
-        under = NULL;
+    const PlushAttribute *under = find_under(arena, part, &over, weights);
     if (over.type == PLUSH_TYPE_TEXT) {
         lay_text(arena, part, under, &over, weights);
         return;
     }
     PlushAttribute laid = over;
     void *items = renew(arena, part, &laid);
-    Scalar scalar = type_scalar(over.type);
+    Scalar scalar = type_scalar(over.type), old_scalar = type_scalar(under ? under->type : over.type);
     size_t width = type_width(over.type);
     for (size_t i = 0; i < over.count; i++) {
         double weight = scalar == SCALAR_BYTE || scalar == SCALAR_INT ? weights[i] >= 0.5F : weights[i];
         for (size_t k = i * width; k < (i + 1) * width; k++)
             write_number(items, scalar, k,
                          weight * read_number(over.items, scalar, k) +
-                             (under ? (1 - weight) * read_number(under->items, scalar, k) : 0));
+                             (under ? (1 - weight) * read_number(under->items, old_scalar, k) : 0));
     }
     make_unit(&laid, items);
     plush_part_share(arena, part, laid);

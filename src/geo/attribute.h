@@ -18,8 +18,8 @@ float *attribute_floats(PlushArena *arena, const PlushAttribute *attribute);
 PlushAttribute attribute_of_floats(PlushArena *arena, const PlushPart *part, const char *name, PlushDomain domain,
                                    PlushType type, const float *numbers);
 
-// Lays an attribute over the part's one of the same name, domain and type, or else over zero, by a weight for each
-// element. Bools, ints and text change where the weight is at least a half.
+// Lays an attribute over the part's one of the same name and width, whatever its domain and type, or else over zero, by
+// a weight for each element. Bools, ints and text change where the weight is at least a half.
 void attribute_lay(PlushArena *arena, PlushPart *part, PlushAttribute over, const float *weights);
 
 // For each element of `to`, the elements of `from` that it touches.

@@ -95,6 +95,22 @@ static void split_and_delete_cut_by_part_face_and_point(void **state)
     assert_contains(refusal("x: {type: split, in: both, parts: cub}"), "cube");
 }
 
+static void outside_a_group_an_attribute_keeps_what_it_had_in_any_form(void **state)
+{
+    (void)state;
+    const PlushPart *made = part("a: {type: attribute_create, in: left, name: Cd, value: [0, 0.5, 0], over: part}\n"
+                                 "  x: {type: attribute_create, in: a, name: Cd, value: [1, 1, 1], group: left}");
+    assert_near(number(made, "Cd", 0, 1), 1, 0);
+    assert_near(number(made, "Cd", 10, 1), 0.5, 0);
+    made = part("a: {type: group, in: left, name: pin}\n"
+                "  x: {type: attribute_create, in: a, name: pin, value: 0.5, group: left}");
+    assert_near(total(made, "pin"), 66 * 0.5 + 55, 0);
+    made = part("a: {type: attribute_create, in: left, name: kind, value: wool, over: part}\n"
+                "  x: {type: attribute_create, in: a, name: kind, value: silk, group: left}");
+    assert_string_equal(plush_attribute_text(plush_part_find(made, "kind"), 0), "silk");
+    assert_string_equal(plush_attribute_text(plush_part_find(made, "kind"), 10), "wool");
+}
+
 static void attributes_are_created_renamed_promoted_and_removed(void **state)
 {
     (void)state;
@@ -376,6 +392,7 @@ int main(void)
         TEST(groups_keep_what_passes_every_test),
         TEST(split_and_delete_cut_by_part_face_and_point),
         TEST(attributes_are_created_renamed_promoted_and_removed),
+        TEST(outside_a_group_an_attribute_keeps_what_it_had_in_any_form),
         TEST(transfer_interpolates_and_fades),
         TEST(noise_stays_in_its_group_and_range),
         TEST(a_picture_is_read_from_its_bottom_left),
