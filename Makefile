@@ -77,7 +77,8 @@ update = mkdir -p $(@D) && $(1) >$@.new && if cmp -s $@.new $@; then rm $@.new; 
 # With $(BUILD) on PKG_CONFIG_PATH, programs and plug-ins build against the checkout.
 $(BUILD)/plush-uninstalled.pc: FORCE
 	@$(call update,printf '%s\n' 'Name: plush' 'Description: plush as built' 'Version: $(VERSION)' \
-		'Cflags: -I"$(CURDIR)/include"' 'Libs: -L"$(abspath $(BUILD))" -Wl$(comma)-rpath$(comma)"$(abspath $(BUILD))" -lplush')
+		'Cflags: -I"$(CURDIR)/include"' \
+		'Libs: -L"$(abspath $(BUILD))" -Wl$(comma)-rpath$(comma)"$(abspath $(BUILD))" -lplush')
 
 $(BUILD)/flags: FORCE
 	@$(call update,{ echo '$(COMPILE)'; $(CC) --version; pkg-config --modversion $(LIBRARIES) bullet; })

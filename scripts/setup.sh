@@ -15,7 +15,10 @@ for group in "${@:-build}"; do
     package) packages+=(dpkg-dev) ;;
     referee) referee=true ;;
     farm) farm=true ;;
-    bench) packages+=(blender python3-numpy ninja-build voro++-dev libopenvdb-dev libboost-dev libtbb-dev) && bench=true ;;
+    bench)
+        packages+=(blender python3-numpy ninja-build voro++-dev libopenvdb-dev libboost-dev libtbb-dev)
+        bench=true
+        ;;
     *) echo "setup: '$group' is not build, test, lint, referee, browser, farm, fuzz, bench or package" >&2 && exit 2 ;;
     esac
 done

@@ -1,3 +1,4 @@
+// Fitting plain data to a parameter's declared type.
 #include "engine/language/evaluate.h"
 
 #include "base/number.h"

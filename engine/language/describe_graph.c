@@ -1,3 +1,4 @@
+// A flat graph and its overrides, as plain data.
 #include "plush/describe.h"
 
 #include "base/entry.h"

@@ -1,3 +1,4 @@
+// Node types and templates, as plain data.
 #include "plush/describe.h"
 
 #include "base/entry.h"

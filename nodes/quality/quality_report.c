@@ -3,7 +3,7 @@
 #include "formats/image/image_file.h"
 #include "nodes/quality/findings.h"
 #include "render/render.h"
-#include "value/buffer.h"
+#include "value/part.h"
 
 enum { MOST_CLOSE_UPS = 12, SAMPLES = 4, CLOSE_UP_ZOOM = 5 };
 
@@ -38,19 +38,8 @@ static PlushValue hold_geometry(PlushCook *cook, PlushArena *arena)
     PlushValue value = {0};
     for (size_t wire = 0; wire < plush_wire_count(cook, "in"); wire++)
         for (size_t p = 0; p < plush_wire(cook, "in", wire)->part_count; p++) {
-            const PlushPart *own = &plush_wire(cook, "in", wire)->parts[p];
-            PlushPart part = *own;
-            part.name = string_copy(arena, own->name);
-            part.attribute_count = 0;
-            const void *buffers[] = {own->points, own->starts, own->corners};
-            for (size_t k = 0; k < COUNT_OF(buffers); k++)
-                if (buffers[k])
-                    buffer_hold(arena, buffers[k]);
-            for (size_t a = 0; a < own->attribute_count; a++)
-                if (own->attributes[a].type != PLUSH_TYPE_TEXT) {
-                    buffer_hold(arena, own->attributes[a].items);
-                    plush_part_share(arena, &part, own->attributes[a]);
-                }
+            PlushPart part = plush_wire(cook, "in", wire)->parts[p];
+            part_hold(arena, &part);
             plush_value_add(arena, &value, &part);
         }
     return value;

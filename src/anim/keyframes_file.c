@@ -1,3 +1,4 @@
+// The text file of keyframes that an animator edits.
 #include "anim/keyframes.h"
 
 #include "base/map.h"

@@ -33,6 +33,17 @@ const PlushGraph *cli_keep(const Call *call, PlushGraph *graph)
     return graph;
 }
 
+PlushEngine *cli_begin_run(const Call *call, PlushRunOptions *run)
+{
+    *run = call->run;
+    run->graph = cli_load(call, call->arguments[0]);
+    run->nodes = call->arguments + 1;
+    run->node_count = call->argument_count - 1;
+    Call once = *call;
+    once.engine.once = true;
+    return cli_engine(&once);
+}
+
 const PlushGraph *cli_load(const Call *call, const char *path)
 {
     return cli_keep(call, plush_graph_load(path, &call->graph));

@@ -66,6 +66,9 @@ const PlushGraph *cli_keep(const Call *call, PlushGraph *graph);
 // An engine that prints messages and progress, and stops on Ctrl-C. The call's arena owns it. NULL, having printed
 // why, on failure.
 PlushEngine *cli_engine(const Call *call);
+// For a command whose arguments are GRAPH [NODE...]: loads the graph, fills `run`, and makes an engine for that one
+// run.
+PlushEngine *cli_begin_run(const Call *call, PlushRunOptions *run);
 // Takes the progress bar off the terminal.
 void cli_end_progress(void);
 // The signal that stopped the engine; 0 if none has.

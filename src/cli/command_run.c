@@ -57,15 +57,10 @@ static void print_summary(PlushArena *arena, const PlushReport *report)
 
 PlushStatus command_run(const Call *call)
 {
-    Call once = *call;
-    once.engine.once = true;
-    PlushRunOptions run = call->run;
-    run.graph = cli_load(call, call->arguments[0]);
-    run.nodes = call->arguments + 1;
-    run.node_count = call->argument_count - 1;
+    PlushRunOptions run;
+    PlushEngine *engine = cli_begin_run(call, &run);
     run.trace = call->trace != NULL;
     run.remember = true;
-    PlushEngine *engine = cli_engine(&once);
     if (!engine)
         return PLUSH_FAILED;
     PlushReport report = plush_run(call->arena, engine, &run);

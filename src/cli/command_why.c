@@ -24,13 +24,8 @@ static void print_effects(const PlushReport *report)
 
 PlushStatus command_why(const Call *call)
 {
-    Call once = *call;
-    once.engine.once = true;
-    PlushRunOptions run = call->run;
-    run.graph = cli_load(call, call->arguments[0]);
-    run.nodes = call->arguments + 1;
-    run.node_count = call->argument_count - 1;
-    PlushEngine *engine = cli_engine(&once);
+    PlushRunOptions run;
+    PlushEngine *engine = cli_begin_run(call, &run);
     if (!engine)
         return PLUSH_FAILED;
     PlushReport report;

@@ -8,7 +8,7 @@
 
 enum { MOST_THREADS = 256, HIGHEST_PORT = 65535 };
 
-typedef enum { SWITCH, TEXT, SET, PARAMS, FRAMES, FRAME, SECONDS, THREADS, PORT, SIZE } FlagType;
+enum { SWITCH, TEXT, SET, PARAMS, FRAMES, FRAME, SECONDS, THREADS, PORT, SIZE }; // How a flag's value is read.
 
 #define AT(field) offsetof(Call, field)
 

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "geo/attribute.h"
-#include "value/buffer.h"
+#include "value/part.h"
 #include "value/select.h"
 
 #include <stdlib.h>
@@ -39,23 +39,6 @@ static Piece *find_piece(Splitter *splitter, const PlushAttribute *attribute, si
     return piece;
 }
 
-// Makes the part last as long as the arena.
-static void hold_part(PlushArena *arena, PlushPart *part)
-{
-    PlushAttribute *attributes = PLUSH_COPY(arena, PlushAttribute, part->attributes, part->attribute_count);
-    part->attributes = attributes;
-    for (size_t i = 0; i < part->attribute_count; i++) {
-        attributes[i].name = string_copy(arena, attributes[i].name);
-        buffer_hold(arena, attributes[i].items);
-        if (attributes[i].text)
-            buffer_hold(arena, attributes[i].text);
-    }
-    const void *buffers[] = {part->points, part->starts, part->corners};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        if (buffers[i])
-            buffer_hold(arena, buffers[i]);
-}
-
 static void split_part(Splitter *splitter, const PlushPart *part, const PlushAttribute *attribute)
 {
     PlushArena *arena = splitter->arena;
@@ -77,7 +60,7 @@ static void split_part(Splitter *splitter, const PlushPart *part, const PlushAtt
             keep[piece->members.items[k]] = 1;
         PlushPart taken = by_face ? part_take_faces(scratch, part, piece->members.items, piece->members.count)
                                   : part_keep_points(scratch, part, keep);
-        hold_part(arena, &taken);
+        part_hold(arena, &taken);
         plush_value_add(arena, &piece->value, &taken);
         plush_arena_destroy(scratch);
         piece->members.count = 0;

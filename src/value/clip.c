@@ -107,16 +107,6 @@ Local clip_local(const Clip *clip, size_t joint, double time)
     return at.share == 0 ? from : local_blend(from, track_key(track, at.key + 1), at.share);
 }
 
-Transform clip_world(const Clip *clip, int32_t joint, double time)
-{
-    Transform world = TRANSFORM_IDENTITY;
-    for (; joint >= 0; joint = clip->skeleton.parents[joint]) {
-        Transform local = local_transform(clip_local(clip, (size_t)joint, time));
-        world = transform_mul(&local, &world);
-    }
-    return world;
-}
-
 void channel_at(const Channel *channel, double time, float *numbers)
 {
     Between at = channel->times ? times_find(channel->times, channel->count, time) : (Between){0};

@@ -51,7 +51,6 @@ Clip clip_create(PlushArena *arena, const char *name, const Skeleton *skeleton, 
 // Gives a clip with no keys room for just so many of each joint, in its `keys`.
 void clip_reserve(PlushArena *arena, Clip *clip, const size_t *counts);
 Local clip_local(const Clip *clip, size_t joint, double time);
-Transform clip_world(const Clip *clip, int32_t joint, double time);
 // Fills `width` numbers.
 void channel_at(const Channel *channel, double time, float *numbers);
 Pose clip_pose(PlushArena *arena, const Clip *clip, double time);

@@ -264,3 +264,20 @@ bool value_is_pose_of(const PlushValue *value, const PlushValue *rest)
         same = part_is_pose_of(&value->parts[p], &rest->parts[p]);
     return same;
 }
+
+void part_hold(PlushArena *arena, PlushPart *part)
+{
+    PlushAttribute *attributes = PLUSH_COPY(arena, PlushAttribute, part->attributes, part->attribute_count);
+    part->name = string_copy(arena, part->name);
+    part->attributes = attributes;
+    for (size_t i = 0; i < part->attribute_count; i++) {
+        attributes[i].name = string_copy(arena, attributes[i].name);
+        buffer_hold(arena, attributes[i].items);
+        if (attributes[i].text)
+            buffer_hold(arena, attributes[i].text);
+    }
+    const void *buffers[] = {part->points, part->starts, part->corners};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        if (buffers[i])
+            buffer_hold(arena, buffers[i]);
+}

@@ -14,6 +14,8 @@ void *part_new_raw(PlushArena *arena, PlushPart *part, const char *name, PlushDo
 const char *part_element_name(const PlushPart *part, PlushDomain domain);
 // The items of an array on the part; NULL unless it has this type and count.
 const void *part_array(const PlushPart *part, const char *name, PlushType type, size_t count);
+// Makes the part, with its names and buffers, last as long as the arena.
+void part_hold(PlushArena *arena, PlushPart *part);
 // The strings of a text attribute.
 const char **attribute_texts(PlushArena *arena, const PlushAttribute *attribute);
 

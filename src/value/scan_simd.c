@@ -1,3 +1,4 @@
+// Scans a buffer for NaN, and for the range of its indices.
 #include "value/scan.h"
 
 #include "base/lanes.h"

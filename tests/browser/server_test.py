@@ -77,7 +77,8 @@ class ServerTest(unittest.TestCase):
 
         build("y")
         self.enterContext(mock.patch.dict(os.environ, PLUSH_PLUGINS=plugins))
-        self.start("plush: 1\nnodes:\n  a: {type: box, size: 1}\n  b: {type: ripple, in: a, amplitude: 9, wavelength: 1000}\n")
+        self.start("plush: 1\nnodes:\n  a: {type: box, size: 1}\n"
+                   "  b: {type: ripple, in: a, amplitude: 9, wavelength: 1000}\n")
         self.viewer.ask("wish", show={"nodes": ["b"]})
 
         def farthest():

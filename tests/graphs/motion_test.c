@@ -3,8 +3,8 @@
 #include "base/random.h"
 #include "base/simd.h"
 #include "base/text.h"
+#include "tests/support/clips.h"
 #include "tests/support/runs.h"
-#include "value/clip.h"
 #include "value/sealed.h"
 
 // `take` lasts a second, and turns a quarter as it goes.

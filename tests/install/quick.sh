@@ -28,7 +28,8 @@ mkdir "$work/show" && cd "$work/show"
 # Shipped files.
 printf 'plush: 1\nextends: plush:graphs/shots/rabbit_run.yaml\nnodes: {ball: {type: sphere, radius: 0.5}}\n' >shot.yaml
 expect 'what a layer extends' "$prefix/share/plush/graphs/characters/rabbit.yaml" \
-    "$(plush graph shot.yaml --json | grep -o '"[^"]*characters/rabbit.yaml' | sort -u | cut -c2- | xargs -d '\n' realpath)"
+    "$(plush graph shot.yaml --json | grep -o '"[^"]*characters/rabbit.yaml' | sort -u | cut -c2- |
+        xargs -d '\n' realpath)"
 plush run plush:graphs/examples/flags.yaml solve --frames 1 --quiet
 echo 'print(#require("plush").csv("plush:graphs/crowd/rabbits.csv") > 1)' >rows.lua
 expect 'a table read from Lua' true "$(plush script rows.lua)"

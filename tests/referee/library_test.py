@@ -57,7 +57,8 @@ class LibraryTest(unittest.TestCase):
         return done.stdout + done.stderr
 
     def build_ripple(self):
-        self.shell('cc -shared -fPIC -std=c11 -Wall -Werror $(pkg-config --cflags plush) "$EXAMPLES/ripple.c" -o ripple.so -lm')
+        self.shell('cc -shared -fPIC -std=c11 -Wall -Werror $(pkg-config --cflags plush) '
+                   '"$EXAMPLES/ripple.c" -o ripple.so -lm')
 
     def test_it_exports_what_the_headers_declare_and_no_more(self):
         headers = "".join(path.read_text() for path in (ROOT / "include/plush").glob("*.h"))

@@ -1,3 +1,4 @@
+// The glTF entry in the table of formats.
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/writer.h"
 

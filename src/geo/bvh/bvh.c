@@ -75,11 +75,11 @@ static void find_pairs(void *context, PlushChunk chunk)
     job->found[chunk.index] = pairs;
 }
 
-static PairList gather_pairs(PlushArena *arena, PairQuery query)
+PairList bvh_self_pairs(PlushArena *arena, const Bvh *bvh, float margin, const PairFilter *filter)
 {
-    size_t leaf_count = query.first->counts[1], chunk_count = plush_chunk_count(leaf_count, LEAVES_PER_CHUNK);
+    size_t leaf_count = bvh->counts[1], chunk_count = plush_chunk_count(leaf_count, LEAVES_PER_CHUNK);
     PlushArena *scratch = plush_arena_create(arena);
-    PairJob job = {query, scratch, PLUSH_NEW(scratch, PairList, chunk_count)};
+    PairJob job = {{bvh, margin, filter}, scratch, PLUSH_NEW(scratch, PairList, chunk_count)};
     plush_parallel(leaf_count, LEAVES_PER_CHUNK, find_pairs, &job);
     PairList pairs = {0};
     for (size_t i = 0; i < chunk_count; i++)
@@ -90,16 +90,6 @@ static PairList gather_pairs(PlushArena *arena, PairQuery query)
             memcpy(pairs.items + pairs.count, job.found[i].items, job.found[i].count * sizeof(IndexPair));
     plush_arena_destroy(scratch);
     return pairs;
-}
-
-PairList bvh_pairs(PlushArena *arena, const Bvh *first, const Bvh *second, float margin, const PairFilter *filter)
-{
-    return gather_pairs(arena, (PairQuery){first, second, false, margin, filter});
-}
-
-PairList bvh_self_pairs(PlushArena *arena, const Bvh *bvh, float margin, const PairFilter *filter)
-{
-    return gather_pairs(arena, (PairQuery){bvh, bvh, true, margin, filter});
 }
 
 Neighbour nearest_point(const Bvh *bvh, Vec3 point, float radius, const BvhFilter *filter)

@@ -84,8 +84,6 @@ typedef struct {
     const void *context;
 } PairFilter;
 
-// The pairs of an item of `first` and one of `second` whose boxes come within `margin` on every axis. It runs on all
-// threads; the order depends on the trees' groupings alone.
-PairList bvh_pairs(PlushArena *arena, const Bvh *first, const Bvh *second, float margin, const PairFilter *filter);
-// The same within one tree: each pair once, with first < second.
+// The pairs of items whose boxes come within `margin` on every axis: each once, with first < second. It runs on all
+// threads; the order depends on the tree's grouping alone.
 PairList bvh_self_pairs(PlushArena *arena, const Bvh *bvh, float margin, const PairFilter *filter);

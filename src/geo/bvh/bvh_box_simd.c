@@ -52,17 +52,17 @@ void SIMD_NAME(tree_overlap)(PlushArena *arena, const Bvh *bvh, Box box, IndexLi
 LANES_INLINE void pair_leaves(PlushArena *arena, const PairQuery *query, size_t leaf, size_t other, PairList *pairs)
 {
     const PairFilter *filter = query->filter;
-    Box other_box = bvh_entry_box(query->second, 1, other);
-    for (unsigned near = pack_within(query->first, 0, leaf, box_gap, &other_box, query->margin); near;) {
+    Box other_box = bvh_entry_box(query->bvh, 1, other);
+    for (unsigned near = pack_within(query->bvh, 0, leaf, box_gap, &other_box, query->margin); near;) {
         unsigned lane = take_lane(&near);
-        int32_t item = query->first->items[leaf * FAN + lane];
-        Box box = pack_box(&query->first->levels[0][leaf], lane);
-        unsigned bits = pack_within(query->second, 0, other, box_gap, &box, query->margin);
-        if (query->within_one && leaf == other)
+        int32_t item = query->bvh->items[leaf * FAN + lane];
+        Box box = pack_box(&query->bvh->levels[0][leaf], lane);
+        unsigned bits = pack_within(query->bvh, 0, other, box_gap, &box, query->margin);
+        if (leaf == other)
             bits &= ~1U << lane;
         while (bits) {
-            int32_t partner = query->second->items[other * FAN + take_lane(&bits)];
-            bool swapped = query->within_one & (partner < item);
+            int32_t partner = query->bvh->items[other * FAN + take_lane(&bits)];
+            bool swapped = partner < item;
             IndexPair pair = {swapped ? partner : item, swapped ? item : partner};
             if (!filter || filter->accept(filter->context, pair.first, pair.second))
                 LIST_PUSH(arena, pairs, pair);
@@ -72,10 +72,10 @@ LANES_INLINE void pair_leaves(PlushArena *arena, const PairQuery *query, size_t 
 
 void SIMD_NAME(tree_leaf_pairs)(PlushArena *arena, const PairQuery *query, size_t leaf, PairList *pairs)
 {
-    Box box = bvh_entry_box(query->first, 1, leaf);
+    Box box = bvh_entry_box(query->bvh, 1, leaf);
     Sweep sweep;
-    sweep_start(&sweep, query->second, box_gap, &box, query->margin);
-    while (sweep_next(&sweep, query->second, box_gap, &box, query->margin))
-        if (!query->within_one || sweep.leaf >= leaf)
+    sweep_start(&sweep, query->bvh, box_gap, &box, query->margin);
+    while (sweep_next(&sweep, query->bvh, box_gap, &box, query->margin))
+        if (sweep.leaf >= leaf)
             pair_leaves(arena, query, leaf, sweep.leaf, pairs);
 }

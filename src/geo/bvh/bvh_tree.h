@@ -79,8 +79,7 @@ static inline unsigned take_lane(unsigned *bits)
 }
 
 typedef struct {
-    const Bvh *first, *second;
-    bool within_one; // They are the same tree, and each pair is wanted once.
+    const Bvh *bvh;
     float margin;
     const PairFilter *filter;
 } PairQuery;

@@ -1,3 +1,4 @@
+// Measuring guides and carrying hairs with them, a hair in each lane.
 #include "sim/hair/hair_lanes.h"
 #include "sim/hair/kernels.h"
 

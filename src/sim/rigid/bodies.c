@@ -1,3 +1,4 @@
+// Glued pieces as single bodies: gathering them, pushing them and moving them.
 #include "sim/rigid/world.h"
 
 // Of a symmetric matrix, times `scale`.

@@ -1,3 +1,4 @@
+// Loads the embedded module that calls Bullet.
 #include "sim/rigid/bullet.h"
 
 #include "base/native.h"

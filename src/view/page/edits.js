@@ -49,7 +49,7 @@ export function edit(path, keys, value, reason) {
 }
 
 /** @param {string} path @param {string} key @returns {Promise<string>} Why a lock is overruled; empty if it is not. */
-export async function reasonFor(path, key) {
+async function reasonFor(path, key) {
   return (overrideOf(path) || {}).force || askUser({
     title: `${key} is locked`,
     text: `The template has not opened ${key} on ${path}. Say why it must change: the override keeps the reason.`,

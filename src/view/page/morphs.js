@@ -36,7 +36,7 @@ export function currentMorph() {
 export const isFlat = ({kind}) => kind === 'linear' || kind === 'bilinear';
 
 /** @param {Widget} widget @param {number[]} place @returns {number[]} The nearest place within its shape. */
-export function confine(widget, [x, y]) {
+function confine(widget, [x, y]) {
   if (isFlat(widget)) return [clamp(x, widget.kind === 'linear' ? 0 : -1, 1), 0];
   if (widget.kind !== 'triangular') return [clamp(x, -1, 1), clamp(y, -1, 1)];
   const reach = Math.max(1, ...widget.places.map(([u, v]) => -2 * (x * u + y * v)));

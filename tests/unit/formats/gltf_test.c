@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "formats/gltf/base64.h"
-#include "value/clip.h"
+#include "tests/support/clips.h"
 #include "value/morphs.h"
 
 static const char *seed(const char *name)

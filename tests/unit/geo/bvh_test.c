@@ -153,7 +153,6 @@ static void pairs_and_overlaps_match_brute_force(void **state)
         assert_int_equal(found.count, touching);
         expected += touching;
     }
-    assert_int_equal(bvh_pairs(test_arena(), bvh, bvh, 0.03125F, NULL).count, expected);
     PairList pairs = bvh_self_pairs(test_arena(), bvh, 0.03125F, NULL);
     assert_int_equal(2 * pairs.count + mesh.triangle_count, expected);
     for (size_t i = 0; i < pairs.count; i++)
