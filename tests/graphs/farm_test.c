@@ -7,9 +7,6 @@
 #include <signal.h>
 #include <stdio.h>
 
-enum { PATIENCE_TICKS = 1500 };
-static const double TICK_SECONDS = 0.02;
-
 static const char FOLLOW[] = "plush: 1\n"
                              "template: {name: follow}\n"
                              "inputs: {in: geometry}\n"
@@ -212,40 +209,10 @@ static void a_frozen_graph_ignores_edits_and_refuses_another_build(void **state)
 
 // Watching.
 
-static size_t occurrences(const char *name, const char *words)
-{
-    size_t count = 0;
-    for (const char *at = test_read(name, NULL); at && (at = strstr(at, words)); at++)
-        count++;
-    return count;
-}
-
-static void await(const char *words, size_t count)
-{
-    for (int tick = 0; occurrences("log", words) < count; tick++) {
-        if (tick == PATIENCE_TICKS)
-            fail_msg("'%s' did not come %zu times in:\n%s", words, count, test_read("log", NULL));
-        sleep_seconds(TICK_SECONDS);
-    }
-}
-
-static void stop_watch(void *process)
-{
-    kill(*(int *)process, SIGKILL);
-    test_plush_wait(*(int *)process);
-}
-
-// It lasts as long as the arena that comes back.
 static PlushArena *start_watch(void)
 {
-    PlushArena *life = plush_arena_create(test_arena());
-    test_remove("log");
-    int process =
-        test_plush_start(PLUSH_NAMES("watch", "shot.yaml", "--params", "shots.csv", "--settle", "0.05", "--report",
-                                     "report", "--then", "echo render >>\"$PLUSH_OUT/../renders\""),
-                         "log");
-    plush_arena_defer(life, stop_watch, PLUSH_COPY(life, int, &process, 1));
-    return life;
+    return test_plush_keep(PLUSH_NAMES("watch", "shot.yaml", "--params", "shots.csv", "--settle", "0.05", "--report",
+                                       "report", "--then", "echo render >>\"$PLUSH_OUT/../renders\""));
 }
 
 static void watch_follows_publishes_and_keeps_the_override(void **state)
@@ -257,54 +224,54 @@ static void watch_follows_publishes_and_keeps_the_override(void **state)
     test_write("shots.csv", "side\n1\n");
     test_write("anim.override.yaml", "plush: 1\noverrides: {fx/post: {set: {translate: [0, 0, 7]}}}\n");
     PlushArena *life = start_watch();
-    await("failed; waiting", 1);
+    test_await("failed; waiting", 1);
 
     // Half of a publish, abandoned. Then half again, from a writer that goes on.
     const char *whole = animation(2);
     size_t half = strlen(whole) / 2;
     test_write_bytes("anim.usda", whole, half);
-    await("failed; waiting", 2);
+    test_await("failed; waiting", 2);
     FILE *file = fopen(test_path("anim.usda"), "we");
     assert_true(file && fwrite(whole, 1, half, file) == half && !fflush(file));
-    await("anim.usda changed", 2);
+    test_await("anim.usda changed", 2);
     sleep_seconds(0.2);
     assert_null(test_read("renders", NULL));
     assert_true(fputs(whole + half, file) >= 0 && !fclose(file));
-    await("up to date", 1);
+    test_await("up to date", 1);
     assert_out_is_fresh(with_fix);
 
     test_write("anim.usda", animation(5));
-    await("up to date", 2);
+    test_await("up to date", 2);
     assert_out_is_fresh(with_fix);
     assert_contains(test_read("report", NULL),
                     "\"type\": \"solver\", \"status\": \"ok\", \"cooked\": 8, \"reused\": 16");
 
     test_write("shots.csv", "side\n2\n");
-    await("up to date", 3);
+    test_await("up to date", 3);
     assert_out_is_fresh(with_fix);
-    size_t failures = occurrences("log", "failed; waiting");
+    size_t failures = test_occurrences("log", "failed; waiting");
     test_write("follow.yaml", "plush: 1\ntemplate: {name: follow}\nnodes: [");
-    await("failed; waiting", failures + 1);
+    test_await("failed; waiting", failures + 1);
     assert_contains(test_read("report", NULL), "{\"ok\": false");
     char *edited = string_copy(test_arena(), FOLLOW);
     strstr(edited, "scale: 2")[strlen("scale: ")] = '3';
     test_write("follow.yaml", edited);
-    await("up to date", 4);
+    test_await("up to date", 4);
     assert_out_is_fresh(with_fix);
-    assert_int_equal(occurrences("renders", "render"), 4);
+    assert_int_equal(test_occurrences("renders", "render"), 4);
 
     // A restart repeats nothing, and misses nothing.
     plush_arena_destroy(life);
     life = start_watch();
-    await("up to date", 1);
-    assert_int_equal(occurrences("log", "cooking") + occurrences("log", "running"), 0);
+    test_await("up to date", 1);
+    assert_int_equal(test_occurrences("log", "cooking") + test_occurrences("log", "running"), 0);
     assert_contains(test_read("report", NULL), "\"nodes\": []");
     plush_arena_destroy(life);
     test_remove("anim.override.yaml");
     start_watch();
-    await("up to date", 1);
+    test_await("up to date", 1);
     assert_out_is_fresh(PLUSH_NAMES("--params", "shots.csv"));
-    assert_int_equal(occurrences("renders", "render"), 5);
+    assert_int_equal(test_occurrences("renders", "render"), 5);
 }
 
 static void watch_finds_sublayers_and_supersedes_a_run(void **state)
@@ -314,19 +281,19 @@ static void watch_finds_sublayers_and_supersedes_a_run(void **state)
     test_write("shots.csv", "side\n1\n");
     test_write("anim.usda", "#usda 1.0\n(\nmetersPerUnit = 1\nsubLayers = [@take.usda@]\n)\n");
     start_watch();
-    await("failed; waiting", 1);
+    test_await("failed; waiting", 1);
     test_write("take.usda", animation(2));
-    await("up to date", 1);
+    test_await("up to date", 1);
 
-    size_t runs = occurrences("log", "cooking");
+    size_t runs = test_occurrences("log", "cooking");
     test_write("shot.override.yaml",
                "plush: 1\nnodes:\n  slow: {type: wrangle, in: fx, code: 'for i = 1, 1e12 do end'}\n"
                "overrides: {moved: {set: {in: slow}}}\n");
-    await("cooking", runs + 1);
+    test_await("cooking", runs + 1);
     test_remove("shot.override.yaml");
     test_write("take.usda", animation(3));
     for (size_t results = 2; !strstr(test_read("report", NULL), "\"cooked\": 8, \"reused\": 16"); results++)
-        await("up to date", results);
+        test_await("up to date", results);
     assert_out_is_fresh(PLUSH_NAMES("--params", "shots.csv"));
 }
 

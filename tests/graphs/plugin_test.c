@@ -6,11 +6,7 @@
 #include "tests/support/runs.h"
 
 #include <elf.h>
-#include <signal.h>
 #include <stdlib.h>
-
-enum { PATIENCE_TICKS = 6000 };
-static const double TICK_SECONDS = 0.01;
 
 // Makes one point at a height that is compiled in. Loading it leaves a file, which shows that its code has run.
 static const char SOURCE[] =
@@ -149,38 +145,18 @@ static void a_rebuilt_plugin_recooks_its_own_nodes_alone(void **state)
     assert_null(strstr(ends_with(PLUSH_OK, test_plush("why", "shot.yaml")), "plug-in"));
 }
 
-static void await(const char *words, size_t count)
-{
-    for (int tick = 0; tick < PATIENCE_TICKS; tick++, sleep_seconds(TICK_SECONDS)) {
-        size_t seen = 0;
-        for (const char *at = test_read("log", NULL); at && (at = strstr(at, words)); at++)
-            seen++;
-        if (seen >= count)
-            return;
-    }
-    fail_msg("'%s' did not come %zu times in:\n%s", words, count, test_read("log", NULL));
-}
-
-static void stop_process(void *process)
-{
-    kill(*(int *)process, SIGKILL);
-    test_plush_wait(*(int *)process);
-}
-
 static void watch_follows_a_plugin_that_comes_and_changes(void **state)
 {
     (void)state;
     write_shot();
     test_remove("studio/speck.so");
-    PlushArena *life = plush_arena_create(test_arena());
-    int process = test_plush_start(PLUSH_NAMES("watch", "shot.yaml", "--settle", "0.05", "--report", "report"), "log");
-    plush_arena_defer(life, stop_process, PLUSH_COPY(life, int, &process, 1));
-    await("failed; waiting", 1);
+    PlushArena *life = test_plush_keep(PLUSH_NAMES("watch", "shot.yaml", "--settle", "0.05", "--report", "report"));
+    test_await("failed; waiting", 1);
     build("studio/speck.so", "-DNODES=NODE(speck)", "-DHEIGHT=5");
-    await("up to date", 1);
+    test_await("up to date", 1);
     assert_height(1);
     build_dot(2);
-    await("up to date", 2);
+    test_await("up to date", 2);
     assert_height(2);
     assert_only_dots_cooked();
     plush_arena_destroy(life);

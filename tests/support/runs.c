@@ -4,6 +4,11 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <signal.h>
+#include <unistd.h>
+
+enum { TICK_MICROSECONDS = 20000, PATIENCE_TICKS = 3000 };
+
 static void destroy_graph(void *graph) { plush_graph_destroy(graph); }
 
 const PlushGraph *test_load(const char *name, const PlushGraphOptions *options)
@@ -90,4 +95,36 @@ bool test_files_within(const char *folder, const char *other)
             return false;
         }
     return true;
+}
+
+static void stop_process(void *process)
+{
+    kill(*(int *)process, SIGKILL);
+    test_plush_wait(*(int *)process);
+}
+
+PlushArena *test_plush_keep(const char *const *arguments)
+{
+    PlushArena *life = plush_arena_create(test_arena());
+    test_remove("log");
+    int process = test_plush_start(arguments, "log");
+    plush_arena_defer(life, stop_process, PLUSH_COPY(life, int, &process, 1));
+    return life;
+}
+
+size_t test_occurrences(const char *name, const char *words)
+{
+    size_t count = 0;
+    for (const char *at = test_read(name, NULL); at && (at = strstr(at, words)); at++)
+        count++;
+    return count;
+}
+
+void test_await(const char *words, size_t count)
+{
+    for (int tick = 0; test_occurrences("log", words) < count; tick++) {
+        if (tick == PATIENCE_TICKS)
+            fail_msg("'%s' did not come %zu times in:\n%s", words, count, test_read("log", NULL));
+        usleep(TICK_MICROSECONDS);
+    }
 }

@@ -23,3 +23,10 @@ const PlushNodeReport *test_node(const PlushReport *report, const char *path);
 NameList test_files(const char *folder);
 // Whether each file in `folder` has a twin, byte for byte, in `other`.
 bool test_files_within(const char *folder, const char *other);
+
+// Starts the program, with its output in the file "log". It is killed with the arena that comes back.
+PlushArena *test_plush_keep(const char *const *arguments);
+// How often the words come in one of the test's files.
+size_t test_occurrences(const char *name, const char *words);
+// Waits until they have come this often in "log".
+void test_await(const char *words, size_t count);
