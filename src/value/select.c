@@ -227,10 +227,16 @@ PlushPart part_keep_points(PlushArena *arena, const PlushPart *part, const uint8
     return kept;
 }
 
+static bool is_constant(const PlushAttribute *attribute)
+{
+    return attribute && attribute->domain == PLUSH_ON_PART && attribute->count == 1;
+}
+
+// One value for the whole part serves for any domain.
 static const PlushAttribute *find_like(const PlushPart *part, const PlushAttribute *like)
 {
     const PlushAttribute *found = plush_part_find(part, like->name);
-    return found && found->domain == like->domain && found->type == like->type ? found : NULL;
+    return found && (found->domain == like->domain || is_constant(found)) && found->type == like->type ? found : NULL;
 }
 
 static void join_text(PlushArena *arena, PlushPart *joined, const PlushPart *parts, size_t count,
@@ -240,7 +246,7 @@ static void join_text(PlushArena *arena, PlushPart *joined, const PlushPart *par
     for (size_t p = 0; p < count; p++) {
         const PlushAttribute *own = find_like(&parts[p], like);
         for (size_t i = 0; i < plush_part_count(&parts[p], like->domain); i++)
-            *next++ = own ? plush_attribute_text(own, i) : "";
+            *next++ = own ? plush_attribute_text(own, is_constant(own) ? 0 : i) : "";
     }
     plush_part_set_text(arena, joined, like->name, like->domain, strings);
 }
@@ -252,8 +258,9 @@ static void join_numbers(PlushArena *arena, PlushPart *joined, const PlushPart *
     for (size_t p = 0; p < count; p++) {
         const PlushAttribute *own = find_like(&parts[p], like);
         size_t items = plush_part_count(&parts[p], like->domain), size = items * plush_type_size(like->type);
-        if (own)
-            memcpy(next, own->items, size);
+        size_t run = is_constant(own) ? plush_type_size(like->type) : size;
+        for (size_t done = 0; own && done < size; done += run)
+            memcpy(next + done, own->items, run);
         if (own && like->type == PLUSH_TYPE_POSITION)
             shift_positions((Vec3 *)next, items, &parts[p], joined);
         next += size;
@@ -286,6 +293,33 @@ static void join_elements(PlushArena *arena, PlushPart *joined, const PlushPart 
     }
 }
 
+static void join_attribute(PlushArena *arena, PlushPart *joined, const PlushPart *parts, size_t count,
+                           const PlushAttribute *like)
+{
+    if (!plush_part_find(joined, like->name))
+        (like->type == PLUSH_TYPE_TEXT ? join_text : join_numbers)(arena, joined, parts, count, like);
+}
+
+static bool constants_equal(const PlushAttribute *a, const PlushAttribute *b)
+{
+    return a->type == PLUSH_TYPE_TEXT ? !strcmp(plush_attribute_text(a, 0), plush_attribute_text(b, 0))
+                                      : !memcmp(a->items, b->items, plush_type_size(a->type));
+}
+
+// Moves an attribute of whole parts to their elements, if two of them disagree on it.
+static void join_constants(PlushArena *arena, PlushPart *joined, const PlushPart *parts, size_t count, const char *name,
+                           PlushDomain domain)
+{
+    const PlushAttribute *first = NULL;
+    for (size_t p = 0; p < count; p++) {
+        const PlushAttribute *own = plush_part_find(&parts[p], name);
+        if (is_constant(own) && !first)
+            first = own;
+        else if (is_constant(own) && own->type == first->type && !constants_equal(first, own))
+            join_attribute(arena, joined, parts, count, &(PlushAttribute){name, domain, own->type});
+    }
+}
+
 PlushPart part_join(PlushArena *arena, const PlushPart *parts, size_t count)
 {
     if (count == 1)
@@ -293,12 +327,14 @@ PlushPart part_join(PlushArena *arena, const PlushPart *parts, size_t count)
     PlushPart joined = {.name = parts[0].name, .kind = parts[0].kind, .origin = parts[0].origin};
     join_elements(arena, &joined, parts, count);
     for (size_t p = 0; p < count; p++)
-        for (size_t i = 0; i < parts[p].attribute_count; i++) {
-            const PlushAttribute *like = &parts[p].attributes[i];
-            if (like->domain == PLUSH_ON_PART && p == 0)
-                plush_part_share(arena, &joined, *like);
-            if (like->domain != PLUSH_ON_PART && !plush_part_find(&joined, like->name))
-                (like->type == PLUSH_TYPE_TEXT ? join_text : join_numbers)(arena, &joined, parts, count, like);
-        }
+        for (size_t i = 0; i < parts[p].attribute_count; i++)
+            if (parts[p].attributes[i].domain != PLUSH_ON_PART)
+                join_attribute(arena, &joined, parts, count, &parts[p].attributes[i]);
+    join_constants(arena, &joined, parts, count, "Cd", PLUSH_ON_POINT);
+    join_constants(arena, &joined, parts, count, "width", PLUSH_ON_POINT);
+    join_constants(arena, &joined, parts, count, "material", joined.face_count ? PLUSH_ON_FACE : PLUSH_ON_POINT);
+    for (size_t i = 0; i < parts[0].attribute_count; i++)
+        if (!plush_part_find(&joined, parts[0].attributes[i].name))
+            plush_part_share(arena, &joined, parts[0].attributes[i]);
     return joined;
 }

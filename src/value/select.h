@@ -20,5 +20,6 @@ PlushPart part_take_faces(PlushArena *arena, const PlushPart *part, const int32_
 PlushPart part_keep_points(PlushArena *arena, const PlushPart *part, const uint8_t *keep);
 
 // Parts of one kind as one, with the first's name, origin and part attributes. An attribute that only some have is
-// zero on the rest; where they disagree on its domain or type, the first to have it decides.
+// zero on the rest; where they disagree on its domain or type, the first to have it on elements decides. A value
+// for a whole part fills its elements, and `Cd`, `width` and `material` move to elements if the parts differ in them.
 PlushPart part_join(PlushArena *arena, const PlushPart *parts, size_t count);

@@ -111,6 +111,23 @@ static void outside_a_group_an_attribute_keeps_what_it_had_in_any_form(void **st
     assert_string_equal(plush_attribute_text(plush_part_find(made, "kind"), 10), "wool");
 }
 
+static void joined_parts_keep_their_own_colours(void **state)
+{
+    (void)state;
+    const char *form = "a: {type: attribute_create, in: cube, name: Cd, value: [1, 0, 0], over: part}\n"
+                       "  b: {type: attribute_create, in: sheet, name: Cd, value: [%g, 0, 0], over: %s}\n"
+                       "  x: {type: merge, in: [a, b], join: true}";
+    assert_near(total(part(plush_format(test_arena(), form, 0.5, "part")), "Cd"), 8 + 121 * 0.5, 0);
+    assert_near(total(part(plush_format(test_arena(), form, 0.5, "face")), "Cd"), 6 + 100 * 0.5, 0);
+    assert_int_equal(plush_part_find(part(plush_format(test_arena(), form, 1.0, "part")), "Cd")->domain, PLUSH_ON_PART);
+    const PlushPart *made = part("a: {type: attribute_create, in: cube, name: material, value: wool, over: part}\n"
+                                 "  b: {type: attribute_create, in: sheet, name: material, value: silk, over: part}\n"
+                                 "  x: {type: merge, in: [a, b], join: true}");
+    assert_int_equal(plush_part_find(made, "material")->domain, PLUSH_ON_FACE);
+    assert_string_equal(plush_attribute_text(plush_part_find(made, "material"), 5), "wool");
+    assert_string_equal(plush_attribute_text(plush_part_find(made, "material"), 6), "silk");
+}
+
 static void attributes_are_created_renamed_promoted_and_removed(void **state)
 {
     (void)state;
@@ -392,6 +409,7 @@ int main(void)
         TEST(groups_keep_what_passes_every_test),
         TEST(split_and_delete_cut_by_part_face_and_point),
         TEST(attributes_are_created_renamed_promoted_and_removed),
+        TEST(joined_parts_keep_their_own_colours),
         TEST(outside_a_group_an_attribute_keeps_what_it_had_in_any_form),
         TEST(transfer_interpolates_and_fades),
         TEST(noise_stays_in_its_group_and_range),
