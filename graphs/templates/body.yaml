@@ -21,12 +21,13 @@ nodes:
   nothing: {type: fallback, in: []}
   flesh: {type: switch, in: [nothing, jiggle_skin], index: $(jiggle ~= 0)}
   trim: {type: trim, in: jiggle_volume, near: input.garments, open: true}
+  bare: {type: bare, in: trim, garments: input.garments, open: true}
 
   props: {type: nearby, in: input.props, near: input.skin, open: true}
   others: {type: nearby, in: input.others, near: input.skin, open: true}
   trim_others: {type: trim, in: others, open: true}
 
-  clean: {type: deintersect, in: trim, others: trim_others, props: props, gap: $gap, open: true}
+  clean: {type: deintersect, in: bare, others: trim_others, props: props, gap: $gap, open: true}
   post: {type: slot, in: clean, skin: jiggle_skin, doc: The finished collider.}
   obstacles: {type: merge, in: [post, clean.others, props]}
 outputs: {collider: post, skin: jiggle_skin, flesh: flesh, props: props, obstacles: obstacles}

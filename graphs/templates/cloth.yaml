@@ -27,7 +27,8 @@ nodes:
     wind: $wind
     gust: $gust
     doll_size: 0.35
-    pin_give: 0.0028
+    pin_give: 0.001
+    whip_damping: 12
     still_air: true
     # The body shelters most of a garment.
     drag: 0.3

@@ -16,7 +16,7 @@ struct PlushParams {
     int seed;
     bool still_air, self_contact;
     int substeps, max_substeps;
-    float doll_size, pin_give, stretch_error, max_acceleration, max_spin;
+    float doll_size, whip_damping, pin_give, stretch_error, max_acceleration, max_spin;
     const PlushBody *each_step;
 };
 
@@ -117,6 +117,7 @@ static ClothFrame frame_of(PlushCook *cook, const PlushParams *params)
                         .substeps = params->substeps,
                         .max_substeps = params->max_substeps,
                         .stretch_error = params->stretch_error,
+                        .whip_damping = params->whip_damping,
                         .pin_give = params->pin_give};
 }
 
@@ -196,6 +197,9 @@ PLUSH_NODE(cloth_solve) =
                         "Cloth that is smaller than this gets less `bend`, so that it folds as it would at this size."),
                 PLUSH_PAINTED(damping, .value = 120, .range = {0, 1e4}, .unit = "1/s",
                               .doc = "How fast ripples a tenth of the cloth's size die. Rigid motion is not slowed."),
+                PLUSH_FLOAT(whip_damping, .range = {0, 100},
+                            .doc = "Adds up to this many times `damping` where folds turn fast, so that hems do not "
+                                   "crack like whips. Slow motion keeps its life."),
                 PLUSH_PAINTED(friction, .value = 0.2, .range = {0, 100}, .doc = "Against colliders and other cloth."),
                 PLUSH_PAINTED(
                     thickness, .range = {0, 100}, .unit = "m",

@@ -69,8 +69,9 @@ static bool gather_colliders(PlushCook *cook, const Jump *jump, ClothFrame *fram
             mesh.points = plush_part_points_about(arena, part, frame->origin);
             const Vec3 *from = earlier ? plush_part_points_about(arena, earlier, frame->origin) : mesh.points;
             appeared |= !earlier;
+            const float *yield = plush_part_find(part, "yield") ? plush_painted(cook, part, (PlushPainted){1, "yield"}) : NULL;
             LIST_PUSH(arena, &colliders,
-                      (ClothCollider){mesh, jump_start(arena, jump, from, mesh.points, mesh.point_count)});
+                      (ClothCollider){mesh, jump_start(arena, jump, from, mesh.points, mesh.point_count), yield});
         }
     }
     frame->colliders = colliders.items;

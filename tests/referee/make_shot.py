@@ -61,7 +61,7 @@ def perform(stage: Usd.Stage, shot: Path, capture: Path, skip: float) -> None:
     nodes = {
         "rig": {"type": "read_clip", "file": str(shot.resolve())},
         "capture": {"type": "read_clip", "file": str(capture.resolve())},
-        "motion": {"type": "retarget", "in": "capture", "skeleton": "rig", "ground": True},
+        "motion": {"type": "retarget", "in": "capture", "skeleton": "rig", "plant_feet": True},
         "save": {"type": "write_clip", "in": "motion", "file": "motion.usdc"},
     }
     with tempfile.TemporaryDirectory() as folder:

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     TriMesh mesh;       // At the end of the frame.
     const Vec3 *before; // Its points at the start.
+    const float *yield; // NULL, or for each point of a solid: at 1, cloth that is caught there pulls through it.
 } ClothCollider;
 
 typedef struct {
@@ -45,6 +46,7 @@ typedef struct {
     bool self_contact;
     int substeps, max_substeps; // Fast motion raises the first, up to the second.
     float stretch_error;        // The strain that long steps may add to cloth under its own weight.
+    float whip_damping;         // How many times `damping` is added where folds turn very fast.
     float pin_give; // How far a piece's weight pulls its pins, as a share of the cloth's size. 0 holds them exactly.
 
     Vec3d origin; // Of every point here and in the state.

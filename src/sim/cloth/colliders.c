@@ -11,6 +11,8 @@ static const float PINCH_ROOM = 6;      // In thicknesses: the narrowest gap tha
 static const float TANGLE_ROOM = 3;     // In thicknesses: how much further walls give way to a tangle.
 static const float DEEPEST_FACING = 3;  // In thicknesses: how far inside a second surface a point still meets it.
 static const float SHEET_OFFSET = 0.2F; // In thicknesses. An open collider has no inside to give way into.
+static const float PINCHED_HOLD = 0.1F; // Of a pin's pull.
+static const float YIELDING_PUSH = 300; // m/s^2: enough to sweep cloth aside, but not to stretch it.
 
 // A surface as one point meets it.
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
     Vec3 travel;    // Over the substep.
     float distance; // Negative inside.
     bool solid;
+    float yield;
 } Surface;
 
 static Surface surface_at(const Colliders *colliders, int32_t triangle, Vec3 point)
@@ -35,7 +38,8 @@ static Surface surface_at(const Colliders *colliders, int32_t triangle, Vec3 poi
     Vec3 away = vec3_sub(point, vec3_blend(corners[0], corners[1], corners[2], weights));
     Surface surface = {.normal = block_get(&colliders->facets[triangle / BLOCK].normal, lane),
                        .travel = vec3_scale(vec3_blend(travels[0], travels[1], travels[2], weights), share),
-                       .solid = shard->solid[lane]};
+                       .solid = shard->solid[lane],
+ .yield = shard->yield[lane]};
     surface.distance = vec3_dot(away, surface.normal);
     float length = vec3_length(away);
     if (weights.x * weights.y * weights.z == 0 && length > 0.1F * solver->thickest) {
@@ -64,6 +68,7 @@ static void set_plane(const Solver *solver, size_t point, int slot, Surface surf
     planes->level[lane] = vec3_dot(surface.normal, quad_vec3(solver->points[point])) - surface.distance + from;
     planes->rise[lane] = vec3_dot(surface.normal, surface.travel) + to - from;
     planes->friction[lane] = friction;
+    planes->strength[lane] = YIELDING_PUSH * solver->step_seconds * solver->step_seconds / (surface.yield * surface.yield + 1e-12F);
     Quad *velocity = &solver->velocities[point];
     float course = vec3_dot(surface.normal, quad_vec3(*velocity)) * solver->substep_seconds;
     (*velocity)[3] = maxf((*velocity)[3], vec3_dot(surface.normal, surface.travel) + to - surface.distance - course);
@@ -78,6 +83,8 @@ static void set_planes(const Solver *solver, size_t point, Surface nearest, Surf
         float closing = vec3_dot(vec3_sub(nearest.travel, facing.travel), nearest.normal);
         float gap = nearest.distance + facing.distance - closing;
         solver->pinched[point] = gap < PINCH_ROOM * offset;
+        if (solver->pins[point / BLOCK])
+            solver->pins[point / BLOCK]->hold[point % BLOCK] = PINCHED_HOLD + (1 - PINCHED_HOLD) * smoothstepf(PINCH_ROOM * offset, 2 * PINCH_ROOM * offset, gap);
         friction *= smoothstepf(PINCH_ROOM * offset / 2, PINCH_ROOM * offset, gap);
         offset = minf(offset, (gap - PINCH_ROOM * offset) / 2);
     }
@@ -118,6 +125,8 @@ static Box begin_block(const Solver *solver, size_t block, float reaches[BLOCK])
         furthest = maxf(furthest, reaches[i % BLOCK]);
         solver->depths[i] = 0;
         solver->pinched[i] = false;
+        if (solver->pins[block])
+            solver->pins[block]->hold[i % BLOCK] = 1;
     }
     return box_pad(box, furthest);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     Vec3Block corners[3], travels[3];
     bool solid[BLOCK]; // Whether what lies behind it is inside.
+    float yield[BLOCK];
     Box before, after;
     Vec3 travel;  // The middle of its corners' travels,
     float spread; // and how far they stray from that.

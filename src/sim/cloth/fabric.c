@@ -172,6 +172,7 @@ static void fill_pin(const Solver *solver, PinBlock *pins, size_t point, float s
     block_set(&pins->travel, lane, vec3_add_scaled(travel, solver->drift, -frame->seconds));
     float lag = maxf((1 / solver->materials[point].pin - 1) / HALF_PIN_FREQUENCY, shortest_lag);
     float held = solver->step_seconds / (solver->step_seconds + lag);
+    pins->hold[lane] = 1;
     pins->pull[lane] = held * held;
     pins->drag[lane] = 2 * held * (1 - held);
 }

@@ -11,6 +11,7 @@ static const float SURPRISE = 0.1F;      // Of the cloth's size: how far it may 
 typedef struct {
     Vec3 corners[3], travels[3];
     bool solid;
+    float yield;
 } Nearby;
 
 typedef LIST(Nearby) NearbyList;
@@ -57,12 +58,14 @@ static void gather(Colliders *colliders, const ClothCollider *collider, Box cour
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         Nearby *triangle = &nearby->items[nearby->count];
         Box swept = BOX_EMPTY;
+        triangle->yield = 0;
         for (int k = 0; k < 3; k++) {
             int32_t point = mesh->triangles[i].at[side < 0 ? 2 - k : k];
             Vec3 from = vec3_sub(collider->before[point], solver->centre), to = vec3_sub(mesh->points[point], end);
             triangle->corners[k] = from;
             triangle->travels[k] = vec3_sub(to, from);
             swept = box_add(box_add(swept, from), to);
+            triangle->yield += side && collider->yield ? collider->yield[point] / 3 : 0;
         }
         triangle->solid = side != 0;
         nearby->count += box_overlaps(swept, reach);
@@ -89,6 +92,7 @@ static void pack_shards(void *context, PlushChunk chunk)
             const Nearby *triangle =
                 &job->nearby->items[job->sites[min_size(i * BLOCK + lane, job->nearby->count - 1)].id];
             shard->solid[lane] = triangle->solid;
+            shard->yield[lane] = triangle->yield;
             for (int k = 0; k < 3; k++) {
                 block_set(&shard->corners[k], lane, triangle->corners[k]);
                 block_set(&shard->travels[k], lane, triangle->travels[k]);

@@ -5,6 +5,8 @@
 #include "sim/cloth/model.h"
 #include "sim/cloth/quad.h"
 
+#include <stdlib.h>
+#define KNOB(name, value) ({ static float k_ = -1e30F; if (k_ == -1e30F) k_ = getenv(#name) ? (float)atof(getenv(#name)) : (float)(value); k_; })
 typedef struct {
     float x[BLOCK], y[BLOCK], z[BLOCK];
 } Vec3Block;
@@ -38,6 +40,7 @@ typedef struct {
     Vec3Block start, travel; // Of the targets, over the frame.
     float pull[BLOCK];       // The share of its distance from the target that a point loses in a step.
     float drag[BLOCK];       // The same for its speed against the target.
+    float hold[BLOCK];       // The share of the pull that acts in this substep: less in a pinch.
 } PinBlock;
 
 // A collider as one point sees it for one substep: dot(normal, point) stays above level + rise * progress.
@@ -45,6 +48,7 @@ typedef struct {
     Vec3Block normal; // Zero if there is no contact.
     Vec3Block slide;  // How far the surface moves in a step.
     float level[BLOCK], rise[BLOCK], friction[BLOCK];
+    float strength[BLOCK]; // The furthest that it pushes the point in a step.
 } PlaneBlock;
 
 enum { PLANES = 2 }; // The nearest surface, and another that faces it.

@@ -2,6 +2,7 @@
 #include "sim/cloth/air.h"
 #include "sim/cloth/colliders.h"
 #include "sim/cloth/contacts.h"
+#include "sim/cloth/damping.h"
 #include "sim/cloth/fabric.h"
 #include "sim/cloth/sweep.h"
 
@@ -133,11 +134,13 @@ ClothReport cloth_step(PlushArena *arena, const ClothModel *model, const ClothFr
     choose_substeps(&solver, colliders.travel);
     fabric_choose_steps(&solver);
     fabric_prepare(&solver);
+    Damping damping = damping_prepare(&solver);
     Air air = air_prepare(&solver);
     Contacts contacts = contacts_prepare(&solver);
 
     for (solver.substep = 0; solver.substep < solver.substeps; solver.substep++) {
         plush_arena_clear(solver.scratch);
+        damping_apply(&damping);
         air_apply(&air);
         colliders_find(&colliders);
         if (frame->self_contact)
