@@ -29,5 +29,13 @@ nodes:
 
   clean: {type: deintersect, in: bare, others: trim_others, props: props, gap: $gap, open: true}
   post: {type: slot, in: clean, skin: jiggle_skin, doc: The finished collider.}
-  obstacles: {type: merge, in: [post, clean.others, props]}
+  around: {type: merge, in: [clean.others, props]}
+  yielding:
+    type: attribute_create
+    in: around
+    name: yield
+    value: 0.5
+    doc: Cloth that is caught on a corner, or on another character, pulls free.
+    open: true
+  obstacles: {type: merge, in: [post, yielding]}
 outputs: {collider: post, skin: jiggle_skin, flesh: flesh, props: props, obstacles: obstacles}

@@ -43,7 +43,16 @@ nodes:
     keeps: [topology]
     doc: Fixes that need no new simulation.
   # Only a little: in a crease, a long push would stretch the cloth.
-  lift: {type: push_out, in: post, skin: input.skin, limit: 2, softness: 1, keep_apart: true, cache: true, open: true}
+  lift:
+    type: push_out
+    in: post
+    skin: input.skin
+    limit: 3
+    max_stretch: 0.04
+    softness: 1
+    keep_apart: true
+    cache: true
+    open: true
   wrap: {type: wrap, in: input.render, onto: lift, rest: prepared, open: true}
   lift_render: {type: push_out, in: wrap, skin: input.skin, cache: true, open: true}
 outputs: {solved: lift, render: lift_render}

@@ -4,11 +4,10 @@
 
 #include <string.h>
 
-static const float DISTANCE_SHARE = 0.08F;              // Of the body's size.
+static const float DISTANCE_SHARE = 0.08F;             // Of the body's size.
 static const float OUTSIDE = 0.25F, SURROUNDED = 0.5F; // Winding numbers. The mouth of a sleeve has about a half.
 
 struct PlushParams {
-    const char *name;
     float distance;
 };
 
@@ -45,6 +44,7 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
 
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
+    (void)params;
     PlushArena *arena = plush_scratch(cook);
     const PlushValue *in = plush_input(cook, "in");
     const float *bare = check_pose_of(cook, "in", "rest") ? plush_prepared(cook) : NULL;
@@ -52,7 +52,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
         return false;
     for (size_t p = 0; p < in->part_count; bare += in->parts[p++].point_count) {
         PlushPart part = in->parts[p];
-        memcpy(plush_part_new_attribute(arena, &part, params->name, PLUSH_ON_POINT, PLUSH_TYPE_FLOAT), bare,
+        memcpy(plush_part_new_attribute(arena, &part, "yield", PLUSH_ON_POINT, PLUSH_TYPE_FLOAT), bare,
                part.point_count * sizeof *bare);
         plush_value_add(arena, plush_output(cook, "out"), &part);
     }
@@ -60,7 +60,7 @@ static bool cook(PlushCook *cook, const PlushParams *params)
 }
 
 PLUSH_NODE(bare) = {
-    .doc = "Paints 1 where a body is bare, as hands and feet usually are, and 0 under or beside its garments. "
+    .doc = "Paints `yield`: 1 where a body is bare, as hands and feet usually are, and 0 under or beside its garments. "
            "`cloth_solve` lets cloth that is caught on bare parts pull free.",
     .inputs =
         {
@@ -71,7 +71,6 @@ PLUSH_NODE(bare) = {
     .outputs = {{"out", PLUSH_MESH, "The same parts, with the map.", .like = "in"}},
     .params =
         {
-            PLUSH_STRING(name, .text = "yield", .doc = "The point attribute to make."),
             PLUSH_FLOAT(distance, .range = {0, 1000}, .unit = "m", .prepared = true,
                         .doc = "How far from a garment the map reaches 1. 0 scales with the body: 10 cm on an adult."),
         },

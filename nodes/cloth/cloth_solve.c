@@ -170,7 +170,9 @@ PLUSH_NODE(cloth_solve) =
         .inputs =
             {
                 {"in", PLUSH_MESH, "The garments: any polygons. Pins follow it as it moves, unless `attach` is wired."},
-                {"collider", PLUSH_MESH, "Closed meshes keep cloth outside; open ones keep it on its own side.",
+                {"collider", PLUSH_MESH,
+                 "Closed meshes keep cloth outside; open ones keep it on its own side. Where a closed one has `yield` "
+                 "painted towards 1, cloth that is caught on it pulls through.",
                  .optional = true, .many = true},
                 {"attach", PLUSH_MESH, "The body on which the pins ride.", .optional = true},
                 {"wind_field", PLUSH_VOLUME, "Velocities that add to `wind`.", .optional = true},

@@ -55,12 +55,11 @@ static const Vec3 *ride(PlushCook *cook, const Attachment *attachment, const Plu
     return targets;
 }
 
-// A collider that is new, or has new faces, stands still for the frame. Returns whether there was one.
-static bool gather_colliders(PlushCook *cook, const Jump *jump, ClothFrame *frame)
+// A collider that is new, or has new faces, stands still for the frame: that sets `appeared`.
+static bool gather_colliders(PlushCook *cook, const Jump *jump, ClothFrame *frame, bool *appeared)
 {
     PlushArena *arena = plush_scratch(cook);
     LIST(ClothCollider) colliders = {0};
-    bool appeared = false;
     for (size_t wire = 0; wire < plush_wire_count(cook, "collider"); wire++) {
         const PlushValue *now = plush_wire(cook, "collider", wire), *before = plush_wire_before(cook, "collider", wire);
         for (size_t p = 0; p < now->part_count; p++) {
@@ -68,15 +67,17 @@ static bool gather_colliders(PlushCook *cook, const Jump *jump, ClothFrame *fram
             TriMesh mesh = trimesh_of_part(arena, part);
             mesh.points = plush_part_points_about(arena, part, frame->origin);
             const Vec3 *from = earlier ? plush_part_points_about(arena, earlier, frame->origin) : mesh.points;
-            appeared |= !earlier;
-            const float *yield = plush_part_find(part, "yield") ? plush_painted(cook, part, (PlushPainted){1, "yield"}) : NULL;
+            *appeared |= !earlier;
+            const float *yield = NULL;
+            if (plush_part_find(part, "yield") && !(yield = plush_painted(cook, part, (PlushPainted){1, "yield"})))
+                return false;
             LIST_PUSH(arena, &colliders,
                       (ClothCollider){mesh, jump_start(arena, jump, from, mesh.points, mesh.point_count), yield});
         }
     }
     frame->colliders = colliders.items;
     frame->collider_count = colliders.count;
-    return appeared;
+    return true;
 }
 
 bool surroundings_gather(PlushCook *cook, const ClothModel *model, const Attachment *attachment, JumpLimits limits,
@@ -100,7 +101,10 @@ bool surroundings_gather(PlushCook *cook, const ClothModel *model, const Attachm
         state->points[i] = jump_apply(&jump, state->points[i]);
         state->velocities[i] = mat3_apply(jump.rotation, state->velocities[i]);
     }
-    if (gather_colliders(cook, &jump, frame))
+    bool appeared = false;
+    if (!gather_colliders(cook, &jump, frame, &appeared))
+        return false;
+    if (appeared)
         cloth_doubt_depths(model, state);
     return true;
 }

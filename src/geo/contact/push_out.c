@@ -2,7 +2,7 @@
 
 #include "geo/contact/cuts.h"
 
-enum { GRAIN = 512, MAX_TRIES = 4, REMEMBERED = 4, MOST_RETREATS = 4 };
+enum { GRAIN = 512, MAX_TRIES = 4, REMEMBERED = 4, MOST_RETREATS = 4, EASINGS = 12 };
 static const float BEHIND_WINDING = 0.25F; // Enough for a point behind its nearest face, as under an open floor.
 static const float TRAPPED_DEPTH = 6.5F;   // In distances.
 static const float CLOSE_ENOUGH = 0.99F;   // Of the distance.
@@ -148,6 +148,39 @@ static const bool *spread_moves(PlushArena *arena, PushOptions options, const Ve
     return taken;
 }
 
+// Moves both ends of an edge that has stretched or shrunk too far. Returns whether it had.
+static bool ease_edge(Vec3 *first, Vec3 *second, float rest, float max_stretch)
+{
+    Vec3 edge = vec3_sub(*second, *first);
+    float length = vec3_length(edge);
+    float excess = length - clampf(length, rest * (1 - max_stretch), rest * (1 + max_stretch));
+    if (excess == 0 || length == 0)
+        return false;
+    *first = vec3_add_scaled(*first, edge, excess / length / 2);
+    *second = vec3_add_scaled(*second, edge, -excess / length / 2);
+    return true;
+}
+
+// In a crease, neighbours are pushed opposite ways. This gives up just the part of that which changes lengths.
+static void ease_edges(PlushArena *arena, PushOptions options, const Vec3 *before, Vec3 *points, size_t count)
+{
+    const Adjacency *neighbours = options.neighbours;
+    bool *moved = PLUSH_NEW_RAW(arena, bool, count);
+    for (size_t i = 0; i < count; i++)
+        moved[i] = vec3_distance(points[i], before[i]) > 0;
+    for (int pass = 0; pass < EASINGS; pass++)
+        for (size_t i = 0; i < count; i++) {
+            if (!moved[i])
+                continue;
+            moved[i] = false;
+            for (int32_t k = neighbours->starts[i]; k < neighbours->starts[i + 1]; k++) {
+                int32_t other = neighbours->items[k];
+                if (ease_edge(&points[i], &points[other], vec3_distance(before[i], before[other]), options.max_stretch))
+                    moved[i] = moved[other] = true;
+            }
+        }
+}
+
 void push_out(PlushArena *arena, const Solid *solid, PushOptions options, Vec3 *points, size_t count)
 {
     if (solid->mesh->triangle_count == 0)
@@ -165,6 +198,8 @@ void push_out(PlushArena *arena, const Solid *solid, PushOptions options, Vec3 *
         if (moved > options.limit)
             points[i] = vec3_lerp(before[i], points[i], options.limit / moved);
     }
+    if (options.max_stretch > 0)
+        ease_edges(arena, options, before, points, count);
 }
 
 void push_take_back(PlushArena *arena, const TriMesh *before, Vec3 *points)

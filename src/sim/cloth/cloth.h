@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     TriMesh mesh;       // At the end of the frame.
     const Vec3 *before; // Its points at the start.
-    const float *yield; // NULL, or for each point of a solid: at 1, cloth that is caught there pulls through it.
+    const float *yield; // NULL, or for each point of a solid: 0 is firm, and at 1 cloth that is caught pulls through.
 } ClothCollider;
 
 typedef struct {

@@ -12,7 +12,7 @@ static const float TANGLE_ROOM = 3;     // In thicknesses: how much further wall
 static const float DEEPEST_FACING = 3;  // In thicknesses: how far inside a second surface a point still meets it.
 static const float SHEET_OFFSET = 0.2F; // In thicknesses. An open collider has no inside to give way into.
 static const float PINCHED_HOLD = 0.1F; // Of a pin's pull.
-static const float YIELDING_PUSH = 300; // m/s^2: enough to sweep cloth aside, but not to stretch it.
+static const float YIELDING_PUSH = 300; // m/s^2, at a yield of 1: enough to sweep cloth aside, but not to stretch it.
 
 // A surface as one point meets it.
 typedef struct {
@@ -39,7 +39,7 @@ static Surface surface_at(const Colliders *colliders, int32_t triangle, Vec3 poi
     Surface surface = {.normal = block_get(&colliders->facets[triangle / BLOCK].normal, lane),
                        .travel = vec3_scale(vec3_blend(travels[0], travels[1], travels[2], weights), share),
                        .solid = shard->solid[lane],
- .yield = shard->yield[lane]};
+                       .yield = shard->yield[lane]};
     surface.distance = vec3_dot(away, surface.normal);
     float length = vec3_length(away);
     if (weights.x * weights.y * weights.z == 0 && length > 0.1F * solver->thickest) {
@@ -68,14 +68,21 @@ static void set_plane(const Solver *solver, size_t point, int slot, Surface surf
     planes->level[lane] = vec3_dot(surface.normal, quad_vec3(solver->points[point])) - surface.distance + from;
     planes->rise[lane] = vec3_dot(surface.normal, surface.travel) + to - from;
     planes->friction[lane] = friction;
-    planes->strength[lane] = YIELDING_PUSH * solver->step_seconds * solver->step_seconds / (surface.yield * surface.yield + 1e-12F);
+    float seconds = surface.yield > 0 ? solver->step_seconds / surface.yield : INFINITY;
+    planes->strength[lane] = YIELDING_PUSH * seconds * seconds;
     Quad *velocity = &solver->velocities[point];
     float course = vec3_dot(surface.normal, quad_vec3(*velocity)) * solver->substep_seconds;
     (*velocity)[3] = maxf((*velocity)[3], vec3_dot(surface.normal, surface.travel) + to - surface.distance - course);
 }
 
+static void hold_pin(const Solver *solver, size_t point, float hold)
+{
+    if (solver->pins[point / BLOCK])
+        solver->pins[point / BLOCK]->hold[point % BLOCK] = hold;
+}
+
 // Two surfaces that close on cloth give way, like flesh, to leave room for its layers and for tangles to come undone.
-// There it also slips, so that limbs which rub together do not tear it.
+// There it also slips and its pins slacken, so that limbs which rub together do not tear it.
 static void set_planes(const Solver *solver, size_t point, Surface nearest, Surface facing)
 {
     float offset = solver->materials[point].thickness, friction = solver->materials[point].friction;
@@ -83,8 +90,7 @@ static void set_planes(const Solver *solver, size_t point, Surface nearest, Surf
         float closing = vec3_dot(vec3_sub(nearest.travel, facing.travel), nearest.normal);
         float gap = nearest.distance + facing.distance - closing;
         solver->pinched[point] = gap < PINCH_ROOM * offset;
-        if (solver->pins[point / BLOCK])
-            solver->pins[point / BLOCK]->hold[point % BLOCK] = PINCHED_HOLD + (1 - PINCHED_HOLD) * smoothstepf(PINCH_ROOM * offset, 2 * PINCH_ROOM * offset, gap);
+        hold_pin(solver, point, lerpf(PINCHED_HOLD, 1, smoothstepf(PINCH_ROOM * offset, 2 * PINCH_ROOM * offset, gap)));
         friction *= smoothstepf(PINCH_ROOM * offset / 2, PINCH_ROOM * offset, gap);
         offset = minf(offset, (gap - PINCH_ROOM * offset) / 2);
     }
@@ -125,8 +131,7 @@ static Box begin_block(const Solver *solver, size_t block, float reaches[BLOCK])
         furthest = maxf(furthest, reaches[i % BLOCK]);
         solver->depths[i] = 0;
         solver->pinched[i] = false;
-        if (solver->pins[block])
-            solver->pins[block]->hold[i % BLOCK] = 1;
+        hold_pin(solver, i, 1);
     }
     return box_pad(box, furthest);
 }

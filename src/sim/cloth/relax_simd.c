@@ -211,8 +211,9 @@ LANES_INLINE Motion follow_pins(Motion motion, const PinBlock *pins, size_t lane
     Vec3s travel = block_load(&pins->travel, lane);
     Vec3s target = vec3s_add_scaled(block_load(&pins->start, lane), travel, floats_all(frame_progress));
     Vec3s lag = vec3s_sub(vec3s_scale(travel, floats_all(share)), motion.step);
-    return nudge(motion, mix(vec3s_sub(target, motion.place), floats_load(pins->pull + lane) * floats_load(pins->hold + lane), lag,
-                             floats_load(pins->drag + lane)));
+    return nudge(motion,
+                 mix(vec3s_sub(target, motion.place), floats_load(pins->pull + lane) * floats_load(pins->hold + lane),
+                     lag, floats_load(pins->drag + lane)));
 }
 
 // Coulomb friction: sliding is taken back by up to the friction times the push out.
@@ -220,7 +221,8 @@ LANES_INLINE Motion leave_planes(Motion motion, const PlaneBlock *planes, size_t
 {
     Vec3s normal = block_load(&planes->normal, lane);
     Floats level = floats_load(planes->level + lane) + floats_load(planes->rise + lane) * progress;
-    Floats depth = floats_clamp(level - vec3s_dot(normal, motion.place), floats_all(0), floats_load(planes->strength + lane));
+    Floats depth =
+        floats_clamp(level - vec3s_dot(normal, motion.place), floats_all(0), floats_load(planes->strength + lane));
     Vec3s slid = vec3s_sub(motion.step, block_load(&planes->slide, lane));
     slid = vec3s_add_scaled(slid, normal, -vec3s_dot(slid, normal));
     Floats grip = floats_min(floats_load(planes->friction + lane) * depth * vec3s_inverse_length(slid), floats_all(1));

@@ -65,7 +65,7 @@ static void gather(Colliders *colliders, const ClothCollider *collider, Box cour
             triangle->corners[k] = from;
             triangle->travels[k] = vec3_sub(to, from);
             swept = box_add(box_add(swept, from), to);
-            triangle->yield += side && collider->yield ? collider->yield[point] / 3 : 0;
+            triangle->yield += side && collider->yield ? maxf(collider->yield[point], 0) / 3 : 0;
         }
         triangle->solid = side != 0;
         nearby->count += box_overlaps(swept, reach);

@@ -5,8 +5,6 @@
 #include "sim/cloth/model.h"
 #include "sim/cloth/quad.h"
 
-#include <stdlib.h>
-#define KNOB(name, value) ({ static float k_ = -1e30F; if (k_ == -1e30F) k_ = getenv(#name) ? (float)atof(getenv(#name)) : (float)(value); k_; })
 typedef struct {
     float x[BLOCK], y[BLOCK], z[BLOCK];
 } Vec3Block;
