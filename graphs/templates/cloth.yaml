@@ -47,8 +47,8 @@ nodes:
     type: push_out
     in: post
     skin: input.skin
-    limit: 3
-    max_stretch: 0.04
+    limit: 2
+    stretch_error: 0.04
     softness: 1
     keep_apart: true
     cache: true

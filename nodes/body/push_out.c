@@ -5,7 +5,7 @@
 static const float DISTANCE_SHARE = 0.001F; // Of the skin's size.
 
 struct PlushParams {
-    float gap, softness, limit, max_stretch;
+    float gap, softness, limit, stretch_error;
     int spread;
     bool keep_apart;
 };
@@ -47,11 +47,11 @@ static bool cook(PlushCook *cook, const PlushParams *params)
 
     float distance = body_length(&rest->mesh, params->gap, DISTANCE_SHARE);
     Vec3 *points = PLUSH_COPY(arena, Vec3, value_points_about(arena, in, origin), value_point_count(in));
-    bool needs_edges = params->spread > 0 || params->max_stretch > 0;
+    bool needs_edges = params->spread > 0 || params->stretch_error > 0;
     for (size_t p = 0, first = 0; p < in->part_count; first += in->parts[p++].point_count) {
         Adjacency neighbours = needs_edges ? part_neighbours(arena, &in->parts[p]) : (Adjacency){0};
         PushOptions options = {distance,    params->softness * distance, params->spread,
-                               &neighbours, params->limit * distance,    params->max_stretch};
+                               &neighbours, params->limit * distance,    params->stretch_error};
         push_out(arena, &solid, options, points + first, in->parts[p].point_count);
     }
     if (params->keep_apart) {
@@ -79,7 +79,7 @@ PLUSH_NODE(push_out) = {
             PLUSH_FLOAT(softness, .range = {0, 100},
                         .doc = "Spreads pushed points over this many gaps more, so that layers keep their order."),
             PLUSH_FLOAT(limit, .range = {0, 1000}, .doc = "The furthest that a point moves, in gaps. 0 is no limit."),
-            PLUSH_FLOAT(max_stretch, .range = {0, 1},
+            PLUSH_FLOAT(stretch_error, .range = {0, 1},
                         .doc = "Eases the pushes so that no edge changes its length by more than about this share. 0 "
                                "is no limit."),
             PLUSH_BOOL(keep_apart, .doc = "Leaves points where they are if moving them would make faces cross."),

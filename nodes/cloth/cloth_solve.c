@@ -101,6 +101,7 @@ static bool start(PlushCook *cook, const PlushParams *params)
         return false;
     ClothState state = garments_state(plush_scratch(cook), in, value_origin(in));
     cloth_doubt_depths(rest->model, &state);
+    surroundings_check_start(cook, rest->model, &state, value_origin(in));
     *plush_output(cook, "out") = garments_posed(plush_scratch(cook), in, value_origin(in), &state, (Vec3){0});
     return true;
 }

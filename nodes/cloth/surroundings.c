@@ -26,6 +26,20 @@ Vec3d surroundings_origin(const PlushValue *cloth)
     return origin_near(vec3d_add(part->origin, vec3d_from(part->points[0])));
 }
 
+void surroundings_check_start(PlushCook *cook, const ClothModel *model, const ClothState *state, Vec3d origin)
+{
+    PlushArena *arena = plush_scratch(cook);
+    const PlushValue *colliders = plush_input(cook, "collider");
+    for (size_t p = 0; p < colliders->part_count; p++) {
+        TriMesh mesh = trimesh_of_part(arena, &colliders->parts[p]);
+        mesh.points = plush_part_points_about(arena, &colliders->parts[p], origin);
+        size_t buried = cloth_count_buried(arena, model, state, &mesh);
+        if (buried)
+            plush_warn(cook, "%zu of the cloth's points start too deep inside %s to be pushed out: move them clear",
+                       buried, colliders->parts[p].name);
+    }
+}
+
 // The same part in another frame, if it has the same faces there. Where names repeat, the index decides.
 static const PlushPart *counterpart(const PlushValue *value, const PlushPart *part, size_t index)
 {

@@ -224,6 +224,33 @@ static void lifting_can_be_limited_and_keep_layers_apart(void **state)
     assert_near(place(plush_format(test_arena(), form, "keep_apart: true"), 1, MIDDLE + 5).y, 0.32, 1e-5);
 }
 
+// A pole pushes up the middle point of the sheet, whose edges are 0.1 long.
+static void lifting_can_spare_the_edges(void **state)
+{
+    (void)state;
+    const char *form = "pole: {type: box, size: [0.1, 0.61, 0.1]}\n"
+                       "  x: {type: push_out, in: sheet, skin: pole, gap: 0.04, stretch_error: %g}";
+    for (int eased = 0; eased < 2; eased++) {
+        const PlushPart *part = &solved(plush_format(test_arena(), form, 0.02 * eased), 1)->parts[0];
+        assert_near(vec3_distance(test_point(part, MIDDLE), test_point(part, MIDDLE + 1)), eased ? 0.102 : 0.1097,
+                    1e-3);
+        assert_true(test_point(part, MIDDLE).y > 0.33F);
+    }
+}
+
+static void a_limb_is_bare_beyond_its_sleeve_however_loose(void **state)
+{
+    (void)state;
+    const char *nodes = "limb: {type: tube, radius: 0.02, height: 2, rows: 21}\n"
+                        "  sleeve: {type: tube, radius: 0.15, height: 0.8, rows: 9, cap: false}\n"
+                        "  x: {type: bare, in: limb, garments: sleeve, distance: 0.1}";
+    const PlushPart *part = &solved(nodes, 1)->parts[0];
+    const float *yield = plush_part_items(part, "yield", PLUSH_ON_POINT, PLUSH_TYPE_FLOAT);
+    for (size_t i = 0; i < part->point_count; i++)
+        if (fabsf(fabsf(test_point(part, i).y) - 0.45F) > 0.1F)
+            assert_near(yield[i], fabsf(test_point(part, i).y) > 0.45F, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -242,6 +269,8 @@ int main(void)
         TEST(mistakes_are_named),
         TEST(absurd_settings_do_not_blow_up),
         TEST(lifting_can_be_limited_and_keep_layers_apart),
+        TEST(lifting_can_spare_the_edges),
+        TEST(a_limb_is_bare_beyond_its_sleeve_however_loose),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -149,11 +149,11 @@ static const bool *spread_moves(PlushArena *arena, PushOptions options, const Ve
 }
 
 // Moves both ends of an edge that has stretched or shrunk too far. Returns whether it had.
-static bool ease_edge(Vec3 *first, Vec3 *second, float rest, float max_stretch)
+static bool ease_edge(Vec3 *first, Vec3 *second, float rest, float stretch_error)
 {
     Vec3 edge = vec3_sub(*second, *first);
     float length = vec3_length(edge);
-    float excess = length - clampf(length, rest * (1 - max_stretch), rest * (1 + max_stretch));
+    float excess = length - clampf(length, rest * (1 - stretch_error), rest * (1 + stretch_error));
     if (excess == 0 || length == 0)
         return false;
     *first = vec3_add_scaled(*first, edge, excess / length / 2);
@@ -175,7 +175,7 @@ static void ease_edges(PlushArena *arena, PushOptions options, const Vec3 *befor
             moved[i] = false;
             for (int32_t k = neighbours->starts[i]; k < neighbours->starts[i + 1]; k++) {
                 int32_t other = neighbours->items[k];
-                if (ease_edge(&points[i], &points[other], vec3_distance(before[i], before[other]), options.max_stretch))
+                if (ease_edge(&points[i], &points[other], vec3_distance(before[i], before[other]), options.stretch_error))
                     moved[i] = moved[other] = true;
             }
         }
@@ -198,7 +198,7 @@ void push_out(PlushArena *arena, const Solid *solid, PushOptions options, Vec3 *
         if (moved > options.limit)
             points[i] = vec3_lerp(before[i], points[i], options.limit / moved);
     }
-    if (options.max_stretch > 0)
+    if (options.stretch_error > 0)
         ease_edges(arena, options, before, points, count);
 }
 

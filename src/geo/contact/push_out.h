@@ -18,9 +18,9 @@ typedef struct {
     float distance; // Metres.
     float softness; // Metres beyond that over which pushed points are spread, so that layers keep their order.
     int spread;     // Rings of neighbours that a pushed point takes along.
-    const Adjacency *neighbours; // Needed only for `spread` and `max_stretch`.
+    const Adjacency *neighbours; // Needed only for `spread` and `stretch_error`.
     float limit;                 // Metres: the furthest that a point moves, or 0 for any distance.
-    float max_stretch; // About the most that an edge grows or shrinks, as a share of its length; 0 for any amount.
+    float stretch_error; // About the most that an edge grows or shrinks, as a share of its length; 0 for any amount.
 } PushOptions;
 
 // Moves points in place, on all threads. One that has no way out, where the solid runs through itself, stays inside.

@@ -71,5 +71,7 @@ typedef struct {
 
 // Makes the next frame search deep inside the colliders. Call it at the start, and when a collider appears.
 void cloth_doubt_depths(const ClothModel *model, ClothState *state);
+// How many points lie inside the solid, and deeper than the search will reach.
+size_t cloth_count_buried(PlushArena *arena, const ClothModel *model, const ClothState *state, const TriMesh *solid);
 // Advances the state by one frame, on all threads.
 ClothReport cloth_step(PlushArena *arena, const ClothModel *model, const ClothFrame *frame, ClothState *state);

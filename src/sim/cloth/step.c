@@ -10,12 +10,26 @@ enum { MOST_PAUSES = 4 };
 static const float THICKNESS_OF_SIZE = 0.003F; // The automatic thickness is the lesser of these two.
 static const float THICKNESS_OF_SPACING = 0.25F;
 static const float DOUBTED_DEPTH = 0.1F; // Of the cloth's size.
+static const float ENCLOSED = 0.9F; // A winding number.
 static const float STRIDE = 0.6F;        // Of the spacing: how far anything should move in a substep.
 
 void cloth_doubt_depths(const ClothModel *model, ClothState *state)
 {
     for (size_t i = 0; i < model->mesh.point_count; i++)
         state->depths[i] = DOUBTED_DEPTH * model->size;
+}
+
+size_t cloth_count_buried(PlushArena *arena, const ClothModel *model, const ClothState *state, const TriMesh *solid)
+{
+    if (solid->triangle_count == 0)
+        return 0;
+    const Bvh *bvh = bvh_of_triangles(arena, solid);
+    const Winding *winding = winding_build(arena, bvh);
+    size_t buried = 0;
+    for (size_t i = 0; i < model->mesh.point_count; i++)
+        buried += fabsf(winding_at(winding, state->points[i])) > ENCLOSED &&
+                  bvh_closest(bvh, state->points[i], state->depths[i]).triangle < 0;
+    return buried;
 }
 
 static Vec3 mean_of(const Vec3 *values, size_t count)

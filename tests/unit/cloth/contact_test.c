@@ -123,6 +123,40 @@ static void a_fast_collider_raises_the_substeps_and_does_not_pass_through(void *
     assert_true(cloth->state.points[25 * 25 / 2].y > 12 * TEST_FRAME + RADIUS);
 }
 
+// A small ball rises through the place of a sheet. Returns the sheet's greatest strain.
+static float lift_with_ball(TestCloth *cloth, float yield)
+{
+    test_cloth_collide(cloth, test_sphere((Vec3){0, -0.06F, 0}, 0.05F, 8), (Vec3){0, 1, 0});
+    float *map = PLUSH_NEW(test_arena(), float, cloth->colliders[0].mesh.point_count), strain = 0;
+    for (size_t i = 0; i < cloth->colliders[0].mesh.point_count; i++)
+        map[i] = yield;
+    cloth->colliders[0].yield = map;
+    for (int frame = 0; frame < 8; frame++) {
+        test_cloth_run(cloth, 1);
+        strain = maxf(strain, test_cloth_strain(cloth, 0));
+    }
+    return strain;
+}
+
+static void a_collider_that_yields_moves_loose_cloth_and_lets_taut_cloth_through(void **state)
+{
+    (void)state;
+    enum { SIDE = 17, MIDDLE = SIDE * SIDE / 2 };
+    TestCloth *loose = test_cloth(level_square(0.25F, 0, SIDE), TEST_COTTON);
+    lift_with_ball(loose, 1);
+    assert_true(loose->state.points[MIDDLE].y > 8 * TEST_FRAME - 0.02F);
+
+    for (int yield = 0; yield <= 1; yield++) {
+        TestCloth *taut = test_cloth(level_square(0.25F, 0, SIDE), TEST_COTTON);
+        for (int i = 0; i < SIDE; i++)
+            taut->materials[i].pin = taut->materials[SIDE * (SIDE - 1) + i].pin = 1;
+        float strain = lift_with_ball(taut, (float)yield);
+        assert_true(yield ? strain < 0.05F : strain > 0.3F);
+        if (yield)
+            assert_near(taut->state.points[MIDDLE].y, 0, 0.02);
+    }
+}
+
 static void a_falling_sheet_piles_up_without_crossing(void **state)
 {
     (void)state;
@@ -217,6 +251,7 @@ int main(void)
         TEST(survives_slivers_and_repeated_and_branching_faces),
         TEST(leaves_a_solid_that_it_starts_in_even_if_that_is_inside_out),
         TEST(a_fast_collider_raises_the_substeps_and_does_not_pass_through),
+        TEST(a_collider_that_yields_moves_loose_cloth_and_lets_taut_cloth_through),
         TEST(a_falling_sheet_piles_up_without_crossing),
         TEST(untangles_sheets_that_start_through_each_other),
         TEST(layers_take_their_order),

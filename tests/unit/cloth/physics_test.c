@@ -157,6 +157,39 @@ static void damping_leaves_flight_and_spin_alone(void **state)
         assert_near(vec3_distance(cloth->state.points[i], vec3_sub(flight, cloth->mesh.points[i])), 0, 0.02);
 }
 
+// The rate, in 1/s, at which a ripple of this speed dies on a weightless sheet that has no stiffness.
+static float ripple_decay(int side, int waves, float damping, float whip_damping, float speed)
+{
+    TriMesh sheet = test_sheet((Vec3){0}, (Vec3){1, 0, 0}, (Vec3){0, 0, 1}, side, side);
+    TestCloth *cloth = test_cloth(sheet, (ClothMaterial){.density = 0.15F, .damping = damping});
+    cloth->frame.gravity = (Vec3){0};
+    cloth->frame.self_contact = false;
+    cloth->frame.whip_damping = whip_damping;
+    for (size_t i = 0; i < sheet.point_count; i++)
+        cloth->state.velocities[i].y = speed * cosf(2 * (float)PI * (float)waves * sheet.points[i].x);
+    test_cloth_run(cloth, 1);
+    return logf(speed / cloth->state.velocities[sheet.point_count / 2].y) / TEST_FRAME;
+}
+
+static void ripples_die_by_the_square_of_their_shortness_on_any_mesh(void **state)
+{
+    (void)state;
+    float coarse = ripple_decay(41, 2, 400, 0, 0.01F);
+    assert_near(coarse, 400 / 25.0, 0.4 * 400 / 25);
+    assert_near(ripple_decay(81, 2, 400, 0, 0.01F), coarse, 0.1 * coarse);
+    assert_near(ripple_decay(81, 2, 800, 0, 0.01F), 2 * coarse, 0.2 * coarse);
+    assert_near(ripple_decay(81, 4, 100, 0, 0.01F), coarse, 0.1 * coarse);
+}
+
+static void whip_damping_stills_fast_folds_alone(void **state)
+{
+    (void)state;
+    float plain = ripple_decay(41, 2, 40, 0, 0.01F);
+    assert_near(ripple_decay(41, 2, 40, 10, 0.01F), plain, 0.02 * plain);
+    float fast = ripple_decay(41, 2, 40, 10, 3);
+    assert_true(fast > 3 * plain && fast < 11 * plain);
+}
+
 // A critically damped spring of frequency w sags by g / w^2, and w is 30 rad/s at a pin of a half.
 static void a_soft_pin_is_a_spring(void **state)
 {
@@ -191,6 +224,8 @@ int main(void)
         TEST(sticks_and_slides_as_its_friction_says),
         TEST(reaches_its_terminal_speed_in_air),
         TEST(damping_leaves_flight_and_spin_alone),
+        TEST(ripples_die_by_the_square_of_their_shortness_on_any_mesh),
+        TEST(whip_damping_stills_fast_folds_alone),
         TEST(a_soft_pin_is_a_spring),
         TEST(pins_give_as_far_however_few_they_are),
     };
