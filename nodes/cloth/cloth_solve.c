@@ -2,6 +2,7 @@
 #include "nodes/body/body.h"
 #include "nodes/cloth/garments.h"
 #include "nodes/cloth/surroundings.h"
+#include "nodes/weather.h"
 
 #include <string.h>
 
@@ -164,104 +165,93 @@ static bool step(PlushCook *cook, const PlushParams *params)
     return finish_step(cook, params, &solved);
 }
 
-PLUSH_NODE(cloth_solve) =
-    {
-        .doc = "Simulates cloth against colliders and itself. It undoes tangles, slips out of pinches and takes more "
-               "substeps when things move fast. The defaults are cotton.",
-        .inputs =
-            {
-                {"in", PLUSH_MESH, "The garments: any polygons. Pins follow it as it moves, unless `attach` is wired."},
-                {"collider", PLUSH_MESH,
-                 "Closed meshes keep cloth outside; open ones keep it on its own side. Where a closed one has `yield` "
-                 "painted towards 1, cloth that is caught on it pulls through.",
-                 .optional = true, .many = true},
-                {"attach", PLUSH_MESH, "The body on which the pins ride.", .optional = true},
-                {"wind_field", PLUSH_VOLUME, "Velocities that add to `wind`.", .optional = true},
-                {"rest", PLUSH_MESH, "The garments at rest.", .optional = true, .at_start = true, .like = "in"},
-                {"attach_rest", PLUSH_MESH, "The body, in the pose that fits `rest`.", .optional = true,
-                 .at_start = true, .like = "attach"},
-            },
-        .outputs = {{"out", PLUSH_MESH, "The same parts, moved, with their velocities in `v`."}},
-        .params =
-            {
-                PLUSH_PAINTED(density, .value = 0.15, .range = {1e-4, 1e3}, .unit = "kg/m^2", .doc = "Mass over area."),
-                PLUSH_PAINTED(warp, .value = 1500, .range = {0, 1e9}, .unit = "N/m",
-                              .doc = "Tension over strain along the panels' t."),
-                PLUSH_PAINTED(weft, .value = 1000, .range = {0, 1e9}, .unit = "N/m",
-                              .doc = "The same along their s; without panels, along X."),
-                PLUSH_PAINTED(shear, .value = 60, .range = {0, 1e9}, .unit = "N/m",
-                              .doc = "Stiffness on the bias, until the weave locks."),
-                PLUSH_PAINTED(stretch, .value = 1, .range = {0, 1e6}, .doc = "Multiplies `warp`, `weft` and `shear`."),
-                PLUSH_PAINTED(bend, .value = 2.5e-5, .range = {0, 1e6}, .unit = "N m",
-                              .doc = "Bending moment over width and curvature."),
-                PLUSH_FLOAT(
-                    doll_size, .range = {0, 1e3}, .unit = "m",
-                    .doc =
-                        "Cloth that is smaller than this gets less `bend`, so that it folds as it would at this size."),
-                PLUSH_PAINTED(damping, .value = 120, .range = {0, 1e4}, .unit = "1/s",
-                              .doc = "How fast ripples a tenth of the cloth's size die. Rigid motion is not slowed."),
-                PLUSH_FLOAT(whip_damping, .range = {0, 100},
-                            .doc = "Adds up to this many times `damping` where folds turn fast, so that hems do not "
-                                   "crack like whips. Slow motion keeps its life."),
-                PLUSH_PAINTED(friction, .value = 0.2, .range = {0, 100}, .doc = "Against colliders and other cloth."),
-                PLUSH_PAINTED(
-                    thickness, .range = {0, 100}, .unit = "m",
-                    .doc = "Distance kept from colliders and other cloth. 0 scales with the cloth: 2 mm on a shirt."),
-                PLUSH_STRING(pin, .text = "pin",
-                             .doc = "A point group or attribute: 1 holds a point, and less is a spring."),
-                PLUSH_PAINTED(pin_strength, .value = 1, .range = {0, 1}, .doc = "Scales the pins. At 0 they let go."),
-                PLUSH_FLOAT(
-                    pin_give, .range = {0, 1},
-                    .doc = "How far pins sag under their garment's weight, as a share of its size. Above 0 they also "
-                           "give way to contacts."),
-                PLUSH_INT(layer, .range = {-1000, 1000}, .doc = "Where garments cross, the higher layer goes outside."),
-                PLUSH_ENUM(rest_shape, .choices = PLUSH_NAMES("auto", "panels", "start"), .prepared = true,
-                           .doc = "Rest as the flat panels in `st`, or as on the start frame. auto takes `st` if it is "
-                                  "true to shape."),
-                PLUSH_VEC3(gravity, .vector = {0, -9.81, 0}, .range = {-1e4, 1e4}, .unit = "m/s^2", .doc = "Its pull."),
-                PLUSH_VEC3(wind, .range = {-1e3, 1e3}, .unit = "m/s", .doc = "The air's mean velocity."),
-                PLUSH_FLOAT(gust, .range = {0, 10}, .doc = "How far the wind strays, as a share of its speed."),
-                PLUSH_FLOAT(gust_size, .value = 1, .range = {1e-3, 1e4}, .unit = "m", .doc = "The width of a gust."),
-                PLUSH_INT(seed, .doc = "Picks other gusts."),
-                PLUSH_PAINTED(drag, .value = 1, .range = {0, 100}, .doc = "Scales the air's push along its flow."),
-                PLUSH_PAINTED(lift, .value = 1, .range = {0, 100}, .doc = "Scales its push across the flow."),
-                PLUSH_BOOL(still_air, .doc = "Drag and lift act even when there is no wind."),
-                PLUSH_BOOL(self_contact, .value = true, .doc = "Cloth collides with itself and with other garments."),
-                PLUSH_INT(substeps, .value = 10, .range = {1, 1000},
-                          .doc = "The fewest searches for contact in a frame."),
-                PLUSH_INT(max_substeps, .value = 40, .range = {1, 1000},
-                          .doc = "How far fast motion may raise `substeps`."),
-                PLUSH_FLOAT(stretch_error, .value = 0.005, .range = {0, 1},
-                            .doc = "Strain that may be added to hanging cloth for the sake of speed. 0 makes stiffness "
-                                   "exact."),
-                PLUSH_FLOAT(max_acceleration, .value = 100, .range = {1e-3, 1e9}, .unit = "m/s^2",
-                            .doc = "If `attach` jumps harder than this, the cloth is carried along."),
-                PLUSH_FLOAT(max_spin, .value = 1080, .range = {1e-3, 1e9}, .unit = "degrees/s",
-                            .doc = "The same if it turns faster than this."),
-                PLUSH_BODY(
-                    each_step, .choices = PLUSH_NAMES("in", "source"),
-                    .doc =
-                        "Runs on each frame's result, `input.in`. It may change points, `v`, pins and painted maps. "
-                        "`input.source` is the solver's own input."),
-            },
-        .presets =
-            {
-                {"cotton",
-                 "{density: 0.15, warp: 1500, weft: 1000, shear: 60, bend: 2.5e-5, damping: 120, friction: 0.2}"},
-                {"denim",
-                 "{density: 0.45, warp: 5000, weft: 3000, shear: 400, bend: 4.0e-4, damping: 160, friction: 0.3}"},
-                {"silk", "{density: 0.05, warp: 800, weft: 600, shear: 4, bend: 1.0e-6, damping: 40, friction: 0.1}"},
-                {"wool",
-                 "{density: 0.28, warp: 500, weft: 350, shear: 30, bend: 9.0e-5, damping: 200, friction: 0.35}"},
-                {"leather",
-                 "{density: 0.9, warp: 8000, weft: 8000, shear: 3000, bend: 3.0e-3, damping: 250, friction: 0.4}"},
-                {"breeze", "{wind: [2, 0, 0], gust: 0.5, gust_size: 1}"},
-                {"windy", "{wind: [6, 0, 0], gust: 0.6, gust_size: 1.5}"},
-                {"gale", "{wind: [15, 0, 0], gust: 0.7, gust_size: 2}"},
-            },
-        .cached = true,
-        .per_part = true,
-        .prepare = prepare,
-        .cook = start,
-        .step = step,
+PLUSH_NODE(cloth_solve) = {
+    .doc = "Simulates cloth against colliders and itself. It undoes tangles, slips out of pinches and takes more "
+           "substeps when things move fast. The defaults are cotton.",
+    .inputs =
+        {
+            {"in", PLUSH_MESH, "The garments: any polygons. Pins follow it as it moves, unless `attach` is wired."},
+            {"collider", PLUSH_MESH,
+             "Closed meshes keep cloth outside; open ones keep it on its own side. Where a closed one has `yield` "
+             "painted towards 1, cloth that is caught on it pulls through.",
+             .optional = true, .many = true},
+            {"attach", PLUSH_MESH, "The body on which the pins ride.", .optional = true},
+            {"wind_field", PLUSH_VOLUME, "Velocities that add to `wind`.", .optional = true},
+            {"rest", PLUSH_MESH, "The garments at rest.", .optional = true, .at_start = true, .like = "in"},
+            {"attach_rest", PLUSH_MESH, "The body, in the pose that fits `rest`.", .optional = true, .at_start = true,
+             .like = "attach"},
+        },
+    .outputs = {{"out", PLUSH_MESH, "The same parts, moved, with their velocities in `v`."}},
+    .params =
+        {
+            PLUSH_PAINTED(density, .value = 0.15, .range = {1e-4, 1e3}, .unit = "kg/m^2", .doc = "Mass over area."),
+            PLUSH_PAINTED(warp, .value = 1500, .range = {0, 1e9}, .unit = "N/m",
+                          .doc = "Tension over strain along the panels' t."),
+            PLUSH_PAINTED(weft, .value = 1000, .range = {0, 1e9}, .unit = "N/m",
+                          .doc = "The same along their s; without panels, along X."),
+            PLUSH_PAINTED(shear, .value = 60, .range = {0, 1e9}, .unit = "N/m",
+                          .doc = "Stiffness on the bias, until the weave locks."),
+            PLUSH_PAINTED(stretch, .value = 1, .range = {0, 1e6}, .doc = "Multiplies `warp`, `weft` and `shear`."),
+            PLUSH_PAINTED(bend, .value = 2.5e-5, .range = {0, 1e6}, .unit = "N m",
+                          .doc = "Bending moment over width and curvature."),
+            PLUSH_FLOAT(
+                doll_size, .range = {0, 1e3}, .unit = "m",
+                .doc = "Cloth that is smaller than this gets less `bend`, so that it folds as it would at this size."),
+            PLUSH_PAINTED(damping, .value = 120, .range = {0, 1e4}, .unit = "1/s",
+                          .doc = "How fast ripples a tenth of the cloth's size die. Rigid motion is not slowed."),
+            PLUSH_FLOAT(whip_damping, .range = {0, 100},
+                        .doc = "Adds up to this many times `damping` where folds turn fast, so that hems do not "
+                               "crack like whips. Slow motion keeps its life."),
+            PLUSH_PAINTED(friction, .value = 0.2, .range = {0, 100}, .doc = "Against colliders and other cloth."),
+            PLUSH_PAINTED(
+                thickness, .range = {0, 100}, .unit = "m",
+                .doc = "Distance kept from colliders and other cloth. 0 scales with the cloth: 2 mm on a shirt."),
+            PLUSH_STRING(pin, .text = "pin",
+                         .doc = "A point group or attribute: 1 holds a point, and less is a spring."),
+            PLUSH_PAINTED(pin_strength, .value = 1, .range = {0, 1}, .doc = "Scales the pins. At 0 they let go."),
+            PLUSH_FLOAT(pin_give, .range = {0, 1},
+                        .doc =
+                            "How far pins sag under their garment's weight, as a share of its size. Above 0 they also "
+                            "give way to contacts."),
+            PLUSH_INT(layer, .range = {-1000, 1000}, .doc = "Where garments cross, the higher layer goes outside."),
+            PLUSH_ENUM(rest_shape, .choices = PLUSH_NAMES("auto", "panels", "start"), .prepared = true,
+                       .doc = "Rest as the flat panels in `st`, or as on the start frame. auto takes `st` if it is "
+                              "true to shape."),
+            GRAVITY_PARAM,
+            WIND_PARAM,
+            GUST_PARAMS,
+            PLUSH_PAINTED(drag, .value = 1, .range = {0, 100}, .doc = "Scales the air's push along its flow."),
+            PLUSH_PAINTED(lift, .value = 1, .range = {0, 100}, .doc = "Scales its push across the flow."),
+            PLUSH_BOOL(still_air, .doc = "Drag and lift act even when there is no wind."),
+            PLUSH_BOOL(self_contact, .value = true, .doc = "Cloth collides with itself and with other garments."),
+            PLUSH_INT(substeps, .value = 10, .range = {1, 1000}, .doc = "The fewest searches for contact in a frame."),
+            PLUSH_INT(max_substeps, .value = 40, .range = {1, 1000},
+                      .doc = "How far fast motion may raise `substeps`."),
+            PLUSH_FLOAT(stretch_error, .value = 0.005, .range = {0, 1},
+                        .doc = "Strain that may be added to hanging cloth for the sake of speed. 0 makes stiffness "
+                               "exact."),
+            PLUSH_FLOAT(max_acceleration, .value = 100, .range = {1e-3, 1e9}, .unit = "m/s^2",
+                        .doc = "If `attach` jumps harder than this, the cloth is carried along."),
+            PLUSH_FLOAT(max_spin, .value = 1080, .range = {1e-3, 1e9}, .unit = "degrees/s",
+                        .doc = "The same if it turns faster than this."),
+            PLUSH_BODY(each_step, .choices = PLUSH_NAMES("in", "source"),
+                       .doc =
+                           "Runs on each frame's result, `input.in`. It may change points, `v`, pins and painted maps. "
+                           "`input.source` is the solver's own input."),
+        },
+    .presets =
+        {
+            {"cotton", "{density: 0.15, warp: 1500, weft: 1000, shear: 60, bend: 2.5e-5, damping: 120, friction: 0.2}"},
+            {"denim", "{density: 0.45, warp: 5000, weft: 3000, shear: 400, bend: 4.0e-4, damping: 160, friction: 0.3}"},
+            {"silk", "{density: 0.05, warp: 800, weft: 600, shear: 4, bend: 1.0e-6, damping: 40, friction: 0.1}"},
+            {"wool", "{density: 0.28, warp: 500, weft: 350, shear: 30, bend: 9.0e-5, damping: 200, friction: 0.35}"},
+            {"leather",
+             "{density: 0.9, warp: 8000, weft: 8000, shear: 3000, bend: 3.0e-3, damping: 250, friction: 0.4}"},
+            WIND_PRESETS,
+        },
+    .cached = true,
+    .per_part = true,
+    .prepare = prepare,
+    .cook = start,
+    .step = step,
 };

@@ -2,6 +2,8 @@
 #include "tests/support/shapes.h"
 #include "tests/support/support.h"
 
+#include <string.h>
+
 static const char SCENE[] = "frames: 1-30\n"
                             "nodes:\n"
                             "  grid: {type: grid, rows: 11, columns: 11}\n"
@@ -193,6 +195,19 @@ static void mistakes_are_named(void **state)
 }
 
 // Whatever the numbers, the result is finite: a node that makes a NaN fails.
+static void cloth_that_starts_buried_is_warned_of(void **state)
+{
+    (void)state;
+    const char *const sheets[] = {"sheet", "grid"};
+    for (int buried = 0; buried < 2; buried++) {
+        const char *solver = plush_format(test_arena(), "x: {type: cloth_solve, in: %s, collider: ball}", sheets[buried]);
+        test_write("graph.yaml", plush_format(test_arena(), "plush: 1\n%s", scene(solver)));
+        TestRun run = test_plush("run", "graph.yaml", "x", "--frames", "2");
+        assert_int_equal(run.status, 0);
+        assert_int_equal(strstr(run.output, "9 of the cloth's points start too deep inside /sphere") != NULL, buried);
+    }
+}
+
 static void absurd_settings_do_not_blow_up(void **state)
 {
     (void)state;
@@ -267,6 +282,7 @@ int main(void)
         TEST(five_kilometres_away_is_the_same),
         TEST(resumes_exactly_on_other_threads),
         TEST(mistakes_are_named),
+        TEST(cloth_that_starts_buried_is_warned_of),
         TEST(absurd_settings_do_not_blow_up),
         TEST(lifting_can_be_limited_and_keep_layers_apart),
         TEST(lifting_can_spare_the_edges),

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from main_job import SHOTS, faults, judge, needs_shots, run
+from main_job import SHARED, SHOTS, faults, judge, needs_shots, run
 from make_shot import make_shot
 from pxr import Usd, UsdGeom
 
@@ -52,8 +52,13 @@ class Shots(unittest.TestCase):
     def test_mirrored_and_faster(self):
         self.assertTrue(self.passes(self.variant("walk", mirror=True, speed=1.5)))
 
+    def test_captured_dances_with_hands_on_hips(self):
+        for clip, skip in ("cmu_131_03_hop", 5.5), ("rokoko_dance", 1.5):
+            with self.subTest(clip):
+                self.assertTrue(self.passes(self.variant("kick", capture=SHARED / f"data/mocap/{clip}.bvh", skip=skip)))
+
     def test_backwards(self):
-        self.assertTrue(self.passes(self.variant("jump", backwards=True)))
+        self.assertTrue(self.passes(self.variant("kick", backwards=True)))
 
     def test_five_kilometres_away(self):
         self.assertTrue(self.passes(self.variant("walk", away=5000)))

@@ -100,15 +100,6 @@ static void push_points(void *context, PlushChunk chunk)
     }
 }
 
-// Puts two zeros after each of ten bits.
-static uint32_t spread_bits(uint32_t bits)
-{
-    bits = (bits | bits << 16) & 0x030000ffU;
-    bits = (bits | bits << 8) & 0x0300f00fU;
-    bits = (bits | bits << 4) & 0x030c30c3U;
-    return (bits | bits << 2) & 0x09249249U;
-}
-
 static const int32_t *morton_order(PlushArena *arena, const Vec3 *points, size_t count)
 {
     Box box = box_of_points(points, count);
@@ -117,8 +108,8 @@ static const int32_t *morton_order(PlushArena *arena, const Vec3 *points, size_t
     int32_t *order = PLUSH_NEW_RAW(arena, int32_t, count);
     for (size_t i = 0; i < count; i++) {
         Vec3 cell = vec3_scale(vec3_sub(points[i], box.low), scale);
-        keys[i] =
-            spread_bits((uint32_t)cell.x) | spread_bits((uint32_t)cell.y) << 1 | spread_bits((uint32_t)cell.z) << 2;
+        keys[i] = morton_spread((uint64_t)cell.x) | morton_spread((uint64_t)cell.y) << 1 |
+                  morton_spread((uint64_t)cell.z) << 2;
         order[i] = (int32_t)i;
     }
     sort_keys(arena, keys, order, count);
@@ -175,7 +166,8 @@ static void ease_edges(PlushArena *arena, PushOptions options, const Vec3 *befor
             moved[i] = false;
             for (int32_t k = neighbours->starts[i]; k < neighbours->starts[i + 1]; k++) {
                 int32_t other = neighbours->items[k];
-                if (ease_edge(&points[i], &points[other], vec3_distance(before[i], before[other]), options.stretch_error))
+                if (ease_edge(&points[i], &points[other], vec3_distance(before[i], before[other]),
+                              options.stretch_error))
                     moved[i] = moved[other] = true;
             }
         }

@@ -5,14 +5,6 @@
 enum { SQUARINGS = 24 };
 static const double INERTIA = 1e-3; // Settles a tie, as of points on a line, in favour of not turning.
 
-static Vec3 centre_of(const Vec3 *points, size_t count)
-{
-    Vec3d sum = {0};
-    for (size_t i = 0; i < count; i++)
-        sum = vec3d_add(sum, vec3d_from(points[i]));
-    return vec3_from(vec3d_scale(sum, 1 / (double)count));
-}
-
 static void square_to_unit_trace(double matrix[4][4])
 {
     double square[4][4] = {{0}}, trace = 0;
@@ -55,7 +47,7 @@ static float share_felt(float amount, float limit) { return amount > limit ? lim
 
 Jump jump_find(const Vec3 *before, const Vec3 *after, size_t count, float seconds, JumpLimits limits, Vec3 *velocity)
 {
-    Vec3 from = centre_of(before, count), to = centre_of(after, count);
+    Vec3 from = mean_of_points(before, count), to = mean_of_points(after, count);
     Vec3 change = vec3_sub(vec3_scale(vec3_sub(to, from), 1 / seconds), *velocity);
     float push_felt = share_felt(vec3_length(change), limits.acceleration * seconds);
     *velocity = vec3_add_scaled(*velocity, change, push_felt);

@@ -61,7 +61,7 @@ static PatchItems sort_items(PlushArena *arena, const int32_t *owners, size_t co
                              const int32_t *points, size_t stride, int arity)
 {
     Adjacency owned = adjacency_invert(arena, owners, count, patch_count);
-    PatchItems items = {(size_t)owned.starts[patch_count], arity, owned.starts, owned.items};
+    PatchItems items = {(size_t)owned.starts[patch_count], owned.starts, owned.items};
     for (int k = 0; k < arity; k++) {
         int32_t *at = PLUSH_NEW(arena, int32_t, items.count + BLOCK);
         for (size_t i = 0; i < items.count; i++)

@@ -7,7 +7,6 @@
 // The points, edges or triangles, sorted by the one patch that owns each.
 typedef struct {
     size_t count;
-    int arity;
     const int32_t *starts; // For each patch.
     const int32_t *ids;    // In the mesh.
     const int32_t *at[3];  // The points of each; readable for a block past the end.

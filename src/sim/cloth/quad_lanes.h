@@ -2,7 +2,7 @@
 // the processor's own gathers.
 #pragma once
 
-#include "base/lanes.h"
+#include "base/lanes_rows.h"
 #include "sim/cloth/solver.h"
 
 typedef struct {
@@ -10,27 +10,10 @@ typedef struct {
     Floats fourth;
 } Quads;
 
-// One shuffle of four, repeated along the register. From LANES up, an index picks from the second operand.
-#define SHIFTED(by, a, b, c, d) (a) + (by), (b) + (by), (c) + (by), (d) + (by)
-#if LANES == 16
-#define EACH_QUAD(...)                                                                                                 \
-    SHIFTED(0, __VA_ARGS__), SHIFTED(4, __VA_ARGS__), SHIFTED(8, __VA_ARGS__), SHIFTED(12, __VA_ARGS__)
-#elif LANES == 8
-#define EACH_QUAD(...) SHIFTED(0, __VA_ARGS__), SHIFTED(4, __VA_ARGS__)
-#else
-#define EACH_QUAD(...) __VA_ARGS__
-#endif
-
 LANES_INLINE Quads quads_transpose(Floats a, Floats b, Floats c, Floats d)
 {
-    Floats ab_low = __builtin_shufflevector(a, b, EACH_QUAD(0, 1, LANES, LANES + 1));
-    Floats ab_high = __builtin_shufflevector(a, b, EACH_QUAD(2, 3, LANES + 2, LANES + 3));
-    Floats cd_low = __builtin_shufflevector(c, d, EACH_QUAD(0, 1, LANES, LANES + 1));
-    Floats cd_high = __builtin_shufflevector(c, d, EACH_QUAD(2, 3, LANES + 2, LANES + 3));
-    return (Quads){{__builtin_shufflevector(ab_low, cd_low, EACH_QUAD(0, 2, LANES, LANES + 2)),
-                    __builtin_shufflevector(ab_low, cd_low, EACH_QUAD(1, 3, LANES + 1, LANES + 3)),
-                    __builtin_shufflevector(ab_high, cd_high, EACH_QUAD(0, 2, LANES, LANES + 2))},
-                   __builtin_shufflevector(ab_high, cd_high, EACH_QUAD(1, 3, LANES + 1, LANES + 3))};
+    Quats rows = transpose_quads(a, b, c, d);
+    return (Quads){rows.axis, rows.w};
 }
 
 // A row is every fourth of the quads that `at` picks.
@@ -119,33 +102,11 @@ LANES_INLINE void quads_pull(Quad *points, const int32_t *at, Vec3s impulses)
 
 static const int32_t IN_ORDER[BLOCK] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
-LANES_INLINE Vec3s block_load(const Vec3Block *block, size_t lane)
-{
-    return (Vec3s){floats_load(block->x + lane), floats_load(block->y + lane), floats_load(block->z + lane)};
-}
-
-LANES_INLINE void block_store(Vec3Block *block, size_t lane, Vec3s values)
-{
-    floats_store(block->x + lane, values.x);
-    floats_store(block->y + lane, values.y);
-    floats_store(block->z + lane, values.z);
-}
-
 // The bits of the first `count` lanes.
 LANES_INLINE unsigned lanes_below(int32_t count) { return count >= LANES ? (1U << LANES) - 1 : (1U << count) - 1; }
 
 // Finite for a vector of no length.
 LANES_INLINE Floats vec3s_inverse_length(Vec3s a) { return 1 / floats_sqrt(vec3s_dot(a, a) + 1e-30F); }
-
-LANES_INLINE Vec3s vec3s_min(Vec3s a, Vec3s b)
-{
-    return (Vec3s){floats_min(a.x, b.x), floats_min(a.y, b.y), floats_min(a.z, b.z)};
-}
-
-LANES_INLINE Vec3s vec3s_max(Vec3s a, Vec3s b)
-{
-    return (Vec3s){floats_max(a.x, b.x), floats_max(a.y, b.y), floats_max(a.z, b.z)};
-}
 
 LANES_INLINE float floats_least(Floats a)
 {

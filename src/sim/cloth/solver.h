@@ -5,22 +5,6 @@
 #include "sim/cloth/model.h"
 #include "sim/cloth/quad.h"
 
-typedef struct {
-    float x[BLOCK], y[BLOCK], z[BLOCK];
-} Vec3Block;
-
-static inline Vec3 block_get(const Vec3Block *block, size_t lane)
-{
-    return (Vec3){block->x[lane], block->y[lane], block->z[lane]};
-}
-
-static inline void block_set(Vec3Block *block, size_t lane, Vec3 value)
-{
-    block->x[lane] = value.x;
-    block->y[lane] = value.y;
-    block->z[lane] = value.z;
-}
-
 // How far one step moves a triangle's points for each unit of strain.
 typedef struct {
     float weft[BLOCK], warp[BLOCK], shear[BLOCK];

@@ -5,10 +5,11 @@
 // them together; within a zone, constraints go in batches that share no point, one to a lane.
 #pragma once
 
+#include "base/block.h"
 #include "base/simd.h"
 #include "base/vec.h"
 
-enum { BLOCK = SIMD_MAX_LANES, LONGEST_RUN = 8 };
+enum { LONGEST_RUN = 8 };
 
 // Zones are numbered like a heap: the root is 1 and the leaves begin at `leaf_count`.
 typedef struct {
