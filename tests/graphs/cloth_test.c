@@ -200,7 +200,8 @@ static void cloth_that_starts_buried_is_warned_of(void **state)
     (void)state;
     const char *const sheets[] = {"sheet", "grid"};
     for (int buried = 0; buried < 2; buried++) {
-        const char *solver = plush_format(test_arena(), "x: {type: cloth_solve, in: %s, collider: ball}", sheets[buried]);
+        const char *solver =
+            plush_format(test_arena(), "x: {type: cloth_solve, in: %s, collider: ball}", sheets[buried]);
         test_write("graph.yaml", plush_format(test_arena(), "plush: 1\n%s", scene(solver)));
         TestRun run = test_plush("run", "graph.yaml", "x", "--frames", "2");
         assert_int_equal(run.status, 0);

@@ -10,7 +10,7 @@ enum { MOST_PAUSES = 4 };
 static const float THICKNESS_OF_SIZE = 0.003F; // The automatic thickness is the lesser of these two.
 static const float THICKNESS_OF_SPACING = 0.25F;
 static const float DOUBTED_DEPTH = 0.1F; // Of the cloth's size.
-static const float ENCLOSED = 0.9F; // A winding number.
+static const float ENCLOSED = 0.9F;      // A winding number.
 static const float STRIDE = 0.6F;        // Of the spacing: how far anything should move in a substep.
 
 void cloth_doubt_depths(const ClothModel *model, ClothState *state)
