@@ -1,6 +1,7 @@
 // Each round finds contacts on the present shape, then relaxes the displacement as a membrane on an elastic bed, with
 // the contacts as obstacles. That changes gradually with the pose, so frames that are solved apart agree. Where
 // skinning has folded the surface over, no displacement would do: there the shape itself is smoothed ("melted").
+// Wrung joints are opened first, since melting would close them further.
 #include "geo/contact/cuts.h"
 #include "geo/contact/deintersect_solve.h"
 
@@ -14,12 +15,14 @@ static const float MELT_RATE = 0.5F;     // Of what is left, in each round.
 static const float MELT_SPILL = 0.4F;    // Of that, to each neighbour.
 static const float FOLD_BEGINS = 0.4F;   // By how much the cosine across an edge has fallen.
 static const float FOLD_FULL = 1.8F;     // Likewise.
-static const float ZONE_FALLOFFS = 3;    // How far from a contact points may move.
-static const float NOTABLE_MOVE = 0.2F;  // Of the gap: the zone also extends from such points.
+static const float SPARED = 0.6F;        // Of its melting, for a crossing face of an opened joint.
+static const float ZONE_FALLOFFS = 3.5F; // How far from a contact points may move, beyond the gap.
+static const float RIM_FALLOFFS = 0.5F;  // The zone fades over these, since its rim shifts with the pose.
+static const float ROOM_FALLOFFS = 2;    // How far it is widened around faces that still cross.
 static const float STICKING = 0.2F;      // Of the gap.
 static const float THICKEST_LIMB = 0.3F; // Of the body's size.
 
-static float freedom_of(const Parting *parting, int32_t point)
+static float painted_freedom(const Parting *parting, int32_t point)
 {
     return parting->options.freedom ? parting->options.freedom[point] : 1;
 }
@@ -36,7 +39,7 @@ static size_t mark_cuts(Parting *parting, const bool *suspects)
         const int32_t *second = parting->mesh.triangles[pairs.items[i].second].at;
         float freedom = 0;
         for (int k = 0; k < 3; k++)
-            freedom += freedom_of(parting, first[k]) + freedom_of(parting, second[k]);
+            freedom += painted_freedom(parting, first[k]) + painted_freedom(parting, second[k]);
         for (int k = 0; k < 3 && freedom > 0; k++)
             parting->cut[first[k]] = parting->cut[second[k]] = true;
         count += freedom > 0;
@@ -69,60 +72,73 @@ static void mark_buried(Parting *parting)
     }
 }
 
+// The zone.
+
 static void mark_near(void *context, PlushChunk chunk)
 {
     const Parting *parting = context;
+    float full = ZONE_FALLOFFS * parting->options.falloff + parting->options.gap;
     for (int32_t i = (int32_t)chunk.begin; i < (int32_t)chunk.end; i++)
-        if (freedom_of(parting, i) > 0 && contact_is_near(parting, i))
-            parting->reach[i] = 0;
+        if (painted_freedom(parting, i) > 0)
+            parting->reach[i] = parting->cut[i] || parting->buried[i] ? full : full * contact_nearness(parting, i);
 }
 
-// The zone.
-
-static void zone_grow(Parting *parting, IndexList *seeds)
+void parting_spread(const Parting *parting, const Vec3 *points, float *reach)
 {
-    const DeintersectRest *rest = parting->rest;
-    for (size_t next = 0; next < seeds->count; next++) {
-        int32_t i = seeds->items[next];
-        for (int32_t k = rest->neighbours.starts[i]; parting->reach[i] > 0 && k < rest->neighbours.starts[i + 1]; k++) {
-            int32_t j = rest->neighbours.items[k];
-            float left = maxf(parting->reach[i] - vec3_distance(rest->mesh.points[i], rest->mesh.points[j]), 0);
-            if (left > parting->reach[j]) {
-                parting->reach[j] = left;
-                LIST_PUSH(parting->arena, seeds, j);
+    const Adjacency *neighbours = &parting->rest->neighbours;
+    const float *own = PLUSH_COPY(parting->arena, float, reach, neighbours->count);
+    int32_t *sources = PLUSH_NEW_RAW(parting->arena, int32_t, neighbours->count);
+    IndexList queue = {0};
+    for (int32_t i = 0; i < (int32_t)neighbours->count; i++) {
+        sources[i] = i;
+        if (reach[i] > 0)
+            LIST_PUSH(parting->arena, &queue, i);
+    }
+    for (size_t next = 0; next < queue.count; next++) {
+        int32_t i = queue.items[next], source = sources[i];
+        for (int32_t k = neighbours->starts[i]; k < neighbours->starts[i + 1]; k++) {
+            int32_t j = neighbours->items[k];
+            float left = own[source] - vec3_distance(points[source], points[j]);
+            if (left > reach[j]) {
+                reach[j] = left;
+                sources[j] = source;
+                LIST_PUSH(parting->arena, &queue, j);
             }
         }
     }
+}
+
+static void zone_spread(Parting *parting)
+{
+    parting_spread(parting, parting->given, parting->reach);
     parting->zone.count = 0;
-    for (size_t i = 0; i < parting->mesh.point_count; i++)
-        if (parting->reach[i] >= 0 && adjacency_count(&rest->neighbours, i) > 0)
-            LIST_PUSH(parting->arena, &parting->zone, (int32_t)i);
-}
-
-static void zone_update(Parting *parting, int round)
-{
-    float full = ZONE_FALLOFFS * parting->options.falloff + parting->options.gap;
-    float notable = NOTABLE_MOVE * parting->options.gap;
-    IndexList seeds = {0};
-    for (size_t i = 0; i < parting->mesh.point_count; i++) {
-        bool moved = vec3_length2(vec3_sub(parting->points[i], parting->input[i])) > notable * notable;
-        bool near = round == 0 && parting->reach[i] == 0;
-        if (parting->reach[i] < full &&
-            (parting->cut[i] || parting->buried[i] || parting->melt[i] > 0 || moved || near)) {
-            parting->reach[i] = full;
-            LIST_PUSH(parting->arena, &seeds, (int32_t)i);
+    for (int32_t i = 0; i < (int32_t)parting->mesh.point_count; i++)
+        if (parting->reach[i] > 0 && adjacency_count(&parting->rest->neighbours, i) > 0) {
+            LIST_PUSH(parting->arena, &parting->zone, i);
+            parting->in_zone[i] = true;
+            float rim = smoothstepf(0, RIM_FALLOFFS * parting->options.falloff, parting->reach[i]);
+            parting->freedom[i] = rim * painted_freedom(parting, i);
         }
-    }
-    zone_grow(parting, &seeds);
 }
 
-// Its rim hardly moves, and needs no search for new cuts.
-static const bool *zone_core(const Parting *parting)
+// It is found on the pose as given, so that a repair does not creep away from the contact that called for it.
+static void zone_find(Parting *parting)
 {
-    bool *core = PLUSH_NEW(parting->arena, bool, parting->mesh.point_count);
-    for (size_t z = 0; z < parting->zone.count; z++)
-        core[parting->zone.items[z]] = parting->reach[parting->zone.items[z]] > parting->options.falloff;
-    return core;
+    size_t count = parting->mesh.point_count;
+    parting->reach = PLUSH_NEW(parting->arena, float, count);
+    parting->freedom = PLUSH_NEW(parting->arena, float, count);
+    parting->in_zone = PLUSH_NEW(parting->arena, bool, count);
+    plush_parallel(count, 4 * GRAIN, mark_near, parting);
+    zone_spread(parting);
+}
+
+// Faces that cross on its rim need room to melt.
+static void zone_widen(Parting *parting)
+{
+    for (size_t i = 0; i < parting->mesh.point_count; i++)
+        if (parting->cut[i])
+            parting->reach[i] = maxf(parting->reach[i], ROOM_FALLOFFS * parting->options.falloff);
+    zone_spread(parting);
 }
 
 // Contacts.
@@ -160,9 +176,9 @@ static void project(Parting *parting, const Contact *contact, float step)
     float lack = contact->least - vec3_dot(contact->normal, vec3_sub(points[contact->point], place));
     if (lack <= 0)
         return;
-    Vec3 freedoms = {freedom_of(parting, at[0]), freedom_of(parting, at[1]), freedom_of(parting, at[2])};
+    Vec3 freedoms = {parting->freedom[at[0]], parting->freedom[at[1]], parting->freedom[at[2]]};
     Vec3 shares = vec3_mul(contact->weights, freedoms);
-    float own = freedom_of(parting, contact->point), total = own + vec3_dot(shares, contact->weights);
+    float own = parting->freedom[contact->point], total = own + vec3_dot(shares, contact->weights);
     // Against something fixed, the contact that it would have had in return is missing.
     step *= 2 - minf(own, shares.x + shares.y + shares.z);
     Vec3 push = vec3_scale(contact->normal, step * contact->strength * lack / maxf(total, 0.1F));
@@ -184,7 +200,7 @@ static void melt_folds(Parting *parting, const Contacts *contacts, int round)
     float *fold = PLUSH_NEW(parting->arena, float, parting->mesh.point_count);
     for (size_t e = 0; e < rest->edges.count; e++) {
         const Edge *edge = &rest->edges.items[e];
-        if (parting->reach[edge->points[0]] < 0)
+        if (!parting->in_zone[edge->points[0]] && !parting->in_zone[edge->points[1]])
             continue;
         float amount = smoothstepf(FOLD_BEGINS, FOLD_FULL, rest->edge_cosines[e] - edge_cosine(&parting->mesh, edge));
         for (int end = 0; end < 2; end++)
@@ -192,8 +208,13 @@ static void melt_folds(Parting *parting, const Contacts *contacts, int round)
     }
     for (size_t c = 0; c < contacts->count; c++)
         fold[contacts->items[c].point] = maxf(fold[contacts->items[c].point], contacts->items[c].crease);
-    for (size_t z = 0; z < parting->zone.count && round >= PATIENT_ROUNDS; z++)
-        fold[parting->zone.items[z]] = maxf(fold[parting->zone.items[z]], parting->cut[parting->zone.items[z]]);
+    for (size_t z = 0; z < parting->zone.count; z++) {
+        int32_t i = parting->zone.items[z];
+        // The faces of an opened joint zigzag, which is no fold; melting would wring it shut again.
+        fold[i] *= 1 - parting->opened[i];
+        if (round >= PATIENT_ROUNDS && parting->cut[i])
+            fold[i] = maxf(fold[i], 1 - SPARED * parting->opened[i]);
+    }
     for (size_t z = 0; z < parting->zone.count; z++) {
         int32_t i = parting->zone.items[z];
         float amount = fold[i];
@@ -221,7 +242,7 @@ static Spring spring_of(const Parting *parting, int32_t i)
 {
     const DeintersectRest *rest = parting->rest;
     float ratio = minf(rest->spacing[i] / parting->options.falloff, 1), firm = 1 - parting->melt[i];
-    float follow = freedom_of(parting, i) / (1 + ratio * ratio / 4 * firm);
+    float follow = parting->freedom[i] / (1 + ratio * ratio / 4 * firm);
     float share = follow / (float)adjacency_count(&rest->neighbours, i);
     Vec3 detail = vec3_add_scaled(vec3_scale(parting->input[i], follow),
                                   neighbour_sum(&rest->neighbours, parting->input, i), -share);
@@ -250,8 +271,14 @@ static void relax(Parting *parting, const Contacts *contacts, float step)
     for (int sweep = 0; sweep < FIRM_SWEEPS; sweep++)
         for (size_t c = 0; c < contacts->count; c++)
             project(parting, &contacts->items[c], step * contacts->items[c].firmness);
+}
+
+// After points have moved. Returns how many pairs of triangles cross.
+static size_t look_again(Parting *parting)
+{
     bvh_refit_triangles(parting->bvh, parting->points);
     parting->normals = trimesh_point_normals(parting->arena, &parting->mesh);
+    return mark_cuts(parting, parting->in_zone);
 }
 
 static Parting parting_create(PlushArena *arena, const DeintersectRest *rest, DeintersectOptions options, Vec3 *points)
@@ -261,10 +288,9 @@ static Parting parting_create(PlushArena *arena, const DeintersectRest *rest, De
     parting.mesh.points = points;
     parting.bvh = bvh_posed(arena, rest->bvh, points);
     parting.normals = trimesh_point_normals(arena, &parting.mesh);
-    parting.reach = PLUSH_NEW_RAW(arena, float, count);
-    for (size_t i = 0; i < count; i++)
-        parting.reach[i] = -1;
+    parting.given = parting.input;
     parting.melt = PLUSH_NEW(arena, float, count);
+    parting.opened = PLUSH_NEW(arena, float, count);
     parting.cut = PLUSH_NEW(arena, bool, count);
     parting.buried = PLUSH_NEW(arena, bool, count);
     return parting;
@@ -275,17 +301,22 @@ size_t deintersect(PlushArena *arena, const DeintersectRest *rest, DeintersectOp
     if (!(options.gap > 0 && options.falloff > 0))
         return 0;
     Parting parting = parting_create(arena, rest, options, points);
-    plush_parallel(rest->mesh.point_count, 4 * GRAIN, mark_near, &parting);
     size_t cuts = mark_cuts(&parting, NULL);
-    for (int round = 0; round < (cuts ? 3 : 1) * options.iterations; round++) {
-        mark_buried(&parting);
-        zone_update(&parting, round);
-        if (parting.zone.count == 0)
-            break;
+    mark_buried(&parting);
+    zone_find(&parting);
+    if (parting.zone.count && parting_unwring(&parting)) {
+        cuts = look_again(&parting);
+        parting.input = PLUSH_COPY(arena, Vec3, points, rest->mesh.point_count);
+    }
+    for (int round = 0; parting.zone.count && round < (cuts ? 3 : 1) * options.iterations; round++) {
+        if (round > 0 || parting.input != parting.given)
+            mark_buried(&parting);
+        if (cuts && round >= PATIENT_ROUNDS)
+            zone_widen(&parting);
         Contacts contacts = find_contacts(&parting);
         melt_folds(&parting, &contacts, round);
         relax(&parting, &contacts, round < options.iterations ? STEP : LATE_STEP);
-        cuts = mark_cuts(&parting, zone_core(&parting));
+        cuts = look_again(&parting);
     }
     return cuts;
 }

@@ -1,6 +1,7 @@
 #include "geo/contact/deintersect_solve.h"
 
 static const float SEARCH_GAPS = 1.4F;   // How far a point that is not buried looks.
+static const float NEAR_GAPS = 0.8F;     // With less room than this, it is in contact in full.
 static const float DEEPEST = 0.15F;      // Of the body's size: how far a buried one does.
 static const float SPRING_BACK = 0.3F;   // Of its move: how much further a point looks, lest it spring back unseen.
 static const float REST_SHARE = 0.5F;    // Of the room that two places have at rest: the most that they are given.
@@ -76,10 +77,11 @@ static float gap_between(const Parting *parting, int32_t point, const SurfaceHit
     return minf(gap, REST_SHARE * distance - slit * (distance - height));
 }
 
-bool contact_is_near(const Parting *parting, int32_t point)
+float contact_nearness(const Parting *parting, int32_t point)
 {
     SurfaceHit hit = parting_cast(parting, point, parting->normals[point], SEARCH_GAPS * parting->options.gap);
-    return hit.triangle >= 0 && hit.distance < SEARCH_GAPS * gap_between(parting, point, &hit);
+    float gap = hit.triangle >= 0 ? gap_between(parting, point, &hit) : 0;
+    return gap > 0 ? smoothstepf(SEARCH_GAPS * gap, NEAR_GAPS * gap, hit.distance) : 0;
 }
 
 Contact contact_outside(const Parting *parting, int32_t point)

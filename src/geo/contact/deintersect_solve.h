@@ -24,15 +24,19 @@ typedef struct {
     PlushArena *arena;
     const DeintersectRest *rest;
     DeintersectOptions options;
-    const Vec3 *input;
+    const Vec3 *input; // What dents spring back to: the pose as it came, with its wrung joints opened.
     Vec3 *points;
     TriMesh mesh; // With those points.
     Bvh *bvh;
     const Vec3 *normals;
     bool *cut, *buried; // For each point: whether it is on a triangle that crosses another; whether it is inside.
     IndexList zone;     // The points that may move, rising.
-    float *reach;       // How much further the zone extends from each point; negative outside it.
+    bool *in_zone;      // The same, as flags.
+    float *reach;       // How much further the zone extends from each point; 0 outside it.
+    float *freedom;     // As painted, fading to 0 at its rim.
     float *melt;        // From 0 to 1: how much of its shape each point has given up.
+    float *opened;      // From 0 to 1: how far each point belongs to a wrung joint that was opened.
+    const Vec3 *given;  // The pose as it came.
 } Parting;
 
 // The point must lie at least `least` along `normal` from a place on a triangle.
@@ -49,7 +53,12 @@ typedef struct {
 Contact contact_outside(const Parting *parting, int32_t point);
 // With the far side of its own limb, which keeps a thin one from being pushed through itself.
 Contact contact_inside(const Parting *parting, int32_t point);
-// Whether the point has less room above it than it should.
-bool contact_is_near(const Parting *parting, int32_t point);
+// From 0, where the point has room to spare above it, to 1, where it has less than it should.
+float contact_nearness(const Parting *parting, int32_t point);
 // The first triangle, other than its own, that a ray from the point meets.
 SurfaceHit parting_cast(const Parting *parting, int32_t point, Vec3 direction, float limit);
+
+// Raises each point's `reach` to that of any other, less the distance between them, as far as edges lead there.
+void parting_spread(const Parting *parting, const Vec3 *points, float *reach);
+// Opens the joints in the zone that skinning has wrung shut. Returns whether any point moved.
+bool parting_unwring(Parting *parting);

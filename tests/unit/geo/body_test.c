@@ -82,8 +82,8 @@ static void a_pose_with_room_to_spare_is_left_alone(void **state)
     assert_memory_equal(result.points, pose.points, pose.point_count * sizeof(Vec3));
 }
 
-// A limb 0.6 long and 0.1 thick along Y, whose top half is skinned to a joint that bends about Z.
-static TriMesh limb(float degrees)
+// A limb 0.6 long and 0.1 thick along Y, whose top half is skinned to a joint that turns within `soft` of it.
+static TriMesh skinned_limb(Quat turn, float soft)
 {
     enum { AROUND = 16, ALONG = 41 };
     Vec3 *points = PLUSH_NEW(test_arena(), Vec3, AROUND * ALONG + 2);
@@ -98,11 +98,14 @@ static TriMesh limb(float degrees)
         triangles[2 * i] = (Triangle){{next, i, row == 0 ? top : next - AROUND}};
         triangles[2 * i + 1] = (Triangle){{i, next, row == ALONG - 1 ? bottom : i + AROUND}};
     }
-    Quat bend = quat_from_axis((Vec3){0, 0, 1}, degrees * (float)RADIANS_PER_DEGREE);
     for (int32_t i = 0; i <= bottom; i++)
-        points[i] = vec3_lerp(points[i], quat_apply(bend, points[i]), smoothstepf(-0.04F, 0.04F, points[i].y));
+        points[i] = vec3_lerp(points[i], quat_apply(turn, points[i]), smoothstepf(-soft, soft, points[i].y));
     return (TriMesh){(size_t)bottom + 1, 2 * (size_t)top, points, triangles};
 }
+
+static Quat turn_about(Vec3 axis, float degrees) { return quat_from_axis(axis, degrees * (float)RADIANS_PER_DEGREE); }
+
+static TriMesh limb(float degrees) { return skinned_limb(turn_about((Vec3){0, 0, 1}, degrees), 0.04F); }
 
 static void a_closing_elbow_is_freed_without_flicker(void **state)
 {
@@ -120,6 +123,65 @@ static void a_closing_elbow_is_freed_without_flicker(void **state)
     TriMesh serial = parted(&rest, limb(136), OPTIONS);
     pool_enter(pool);
     assert_memory_equal(serial.points, last.points, rest.point_count * sizeof(Vec3));
+}
+
+static TriMesh wrung_limb(float twist, float bend)
+{
+    return skinned_limb(quat_mul(turn_about((Vec3){0, 0, 1}, bend), turn_about((Vec3){0, 1, 0}, twist)), 0.06F);
+}
+
+// The least distance between opposite points of a ring.
+static float waist_of(const TriMesh *mesh)
+{
+    float least = INFINITY;
+    for (size_t i = 0; i < mesh->point_count - 2; i++)
+        least = minf(least, vec3_distance(mesh->points[i], mesh->points[i ^ 8]));
+    return least;
+}
+
+static void a_wrung_joint_is_opened_and_the_rest_stays(void **state)
+{
+    (void)state;
+    TriMesh rest = limb(0);
+    for (int trial = 0; trial < 12; trial++) {
+        float twist = (float[]){170, 179, -179, -170}[trial % 4], bend = (float[]){20, 40, 60}[trial / 4];
+        TriMesh pose = wrung_limb(twist, bend), result = parted(&rest, pose, OPTIONS);
+        assert_true(cut_count(&pose) > 10 && waist_of(&pose) < 0.01F);
+        assert_true(waist_of(&result) > 0.02F);
+        for (size_t i = 0; i < rest.point_count; i++)
+            if (fabsf(rest.points[i].y) > 0.14F)
+                assert_near(vec3_distance(result.points[i], pose.points[i]), 0, 0);
+    }
+}
+
+static void a_joint_is_wrung_without_flicker(void **state)
+{
+    (void)state;
+    TriMesh rest = limb(0), last = {0};
+    for (int twist = 90; twist <= 178; twist += 2) {
+        TriMesh result = parted(&rest, wrung_limb((float)twist, 40), OPTIONS);
+        assert_true(twist == 90 || farthest_apart(result.points, last.points, rest.point_count) < 0.008F);
+        last = result;
+    }
+    Pool *pool = pool_enter(NULL);
+    TriMesh serial = parted(&rest, wrung_limb(178, 40), OPTIONS);
+    pool_enter(pool);
+    assert_memory_equal(serial.points, last.points, rest.point_count * sizeof(Vec3));
+}
+
+static void a_wrung_joint_painted_still_stays(void **state)
+{
+    (void)state;
+    TriMesh rest = limb(0), pose = wrung_limb(175, 40), result = pose;
+    float *freedom = PLUSH_NEW(test_arena(), float, pose.point_count);
+    size_t half = pose.point_count / 2;
+    for (size_t i = half; i < pose.point_count; i++)
+        freedom[i] = 1;
+    DeintersectOptions options = OPTIONS;
+    options.freedom = freedom;
+    deintersect(test_arena(), deintersect_prepare(test_arena(), &rest, 0.5F), options, points_of(&result));
+    assert_memory_equal(result.points, pose.points, half * sizeof(Vec3));
+    assert_true(farthest_apart(result.points, pose.points, pose.point_count) > 0.005F);
 }
 
 static void between_poses_a_limb_keeps_its_length(void **state)
@@ -240,6 +302,9 @@ int main(void)
         TEST(a_side_painted_still_makes_the_other_give_way_in_full),
         TEST(a_pose_with_room_to_spare_is_left_alone),
         TEST(a_closing_elbow_is_freed_without_flicker),
+        TEST(a_wrung_joint_is_opened_and_the_rest_stays),
+        TEST(a_joint_is_wrung_without_flicker),
+        TEST(a_wrung_joint_painted_still_stays),
         TEST(between_poses_a_limb_keeps_its_length),
         TEST(a_rigid_move_is_recovered),
         TEST(a_finger_is_cut_off_unless_it_is_kept),
