@@ -5,6 +5,7 @@ enum { POINT_GRAIN = 1024, BLOCK_GRAIN = 256 };
 static const float START_ABOVE = 2e-4F;    // Metres.
 static const float FULL_DEPTH = 0.25F;     // In mean hair lengths.
 static const float PRESSED_HEIGHT = 0.05F; // Of a segment's length.
+static const float OVERSHOOT = 0.5F;       // Likewise: how far a hair may run off a sharp crease before it turns back.
 
 // How far a place on the skin lies under other skin, along its normal; 0 if it is in the open. A ray from a buried
 // place leaves more skin than it enters. So does one under an open sheet, which the dearer winding number then tells
@@ -76,6 +77,8 @@ static void press_hair(const Surroundings *around, Touch ground, float share, Ve
                                           &(BvhFilter){is_own_skin, &(Facing){&around->pose, ground.normal}});
         if (hit.triangle >= 0) {
             ground = (Touch){hit.point, root_normal(&around->pose, (Root){.triangle = hit.triangle})};
+            if (hit.distance > OVERSHOOT * length && vec3_distance(hit.point, from) > 0)
+                pressed = vec3_scale(vec3_unit(vec3_sub(hit.point, from)), length);
             pressed = segment_slide(from, pressed, ground, PRESSED_HEIGHT * length);
         }
         was = points[k];

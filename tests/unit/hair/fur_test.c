@@ -278,6 +278,20 @@ static void only_buried_fur_is_crushed(void **state)
     assert_near(test_stretch(hairs, points), 0, 2e-7);
 }
 
+// The square ends inside the ball, as skin does at a sharp crease.
+static void crushed_fur_stays_by_the_edge_of_its_skin(void **state)
+{
+    (void)state;
+    TriMesh ground = test_square(0.1F, 0, 4), skin = test_join(ground, test_sphere((Vec3){0}, 0.3F, 16));
+    const Coat *hairs = test_coat(&skin, test_groom(&ground, 300, 0.04F, 9, 9));
+    Surroundings around = test_surroundings(hairs, skin.points, NULL);
+    Vec3 *points = rest_copy(hairs);
+    Burial burial = burial_find(test_arena(), &around);
+    coat_crush(hairs, &burial, points);
+    assert_in_range(box_of_points(points, points_of(hairs)).high.x * 1000, 50, 60);
+    assert_near(test_stretch(hairs, points), 0, 2e-7);
+}
+
 static void every_vector_level_gives_the_same_bits(void **state)
 {
     (void)state;
@@ -309,6 +323,7 @@ int main(void)
         TEST(fur_starts_flat_stays_under_cloth_and_recovers),
         TEST(crowded_hair_parts_at_its_own_length),
         TEST(only_buried_fur_is_crushed),
+        TEST(crushed_fur_stays_by_the_edge_of_its_skin),
         TEST(every_vector_level_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
