@@ -1,6 +1,6 @@
 # Everything is built under $(BUILD). Sources are found by folder, so a new file needs no line here.
 #   make demo | test | referee | browser | examples | lint | sanitize | fuzz | bench | figures | docs | format | clean
-#   make install | uninstall | deb
+#   make sanitize-threads | install | uninstall | deb
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -50,7 +50,7 @@ BULLET := src/sim/rigid/bullet
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o $(BUILD)/bullet_module.o
 
 .PHONY: all demo test tests referee browser examples lint sanitize fuzz fuzzers bench figures docs format clean FORCE
-.PHONY: install uninstall deb
+.PHONY: sanitize-threads install uninstall deb
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -132,6 +132,19 @@ examples: all
 sanitize:
 	@ASAN_OPTIONS=intercept_tls_get_addr=0 $(MAKE) BUILD=$(BUILD)/sanitize test \
 		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+
+# Those that do the most side by side. ONLY=all takes every test.
+THREADED := unit/base/base unit/lua/wrangle properties/allocation \
+	$(addprefix graphs/,charfx cloth evaluator fur host io program quality render rigid script wrangle)
+CLANG ?= clang
+
+# The viewer's server comes last. It leaves without waiting long for its threads, which would count as leaks.
+sanitize-threads: export TSAN_OPTIONS = halt_on_error=1 suppressions='$(CURDIR)/tests/threads.supp'
+sanitize-threads:
+	@$(MAKE) BUILD=$(BUILD)/threads CC='$(CLANG)' CXX=clang++ test CFLAGS='-O1 -g1 -fsanitize=thread' \
+		$(if $(filter all,$(ONLY)),,TESTS='$(THREADED:%=$(BUILD)/threads/tests/%_test)')
+	@TSAN_OPTIONS="$$TSAN_OPTIONS report_thread_leaks=0" PLUSH=$(abspath $(BUILD)/threads/plush) \
+		python3 -B -m unittest discover -s tests/browser -p server_test.py
 
 fuzz: $(BUILD)/plush
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang fuzzers \
