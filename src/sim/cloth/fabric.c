@@ -1,6 +1,6 @@
 #include "sim/cloth/fabric.h"
 
-enum { BATCHES_PER_CHUNK = 64, LONGEST_BEND_STRIDE = 4 };
+enum { BATCHES_PER_CHUNK = 64, LONGEST_BEND_STRIDE = 12 };
 enum { MOST_STEPS = 8192 };                 // In a frame.
 static const float EARTH_GRAVITY = 9.81F;   // m/s^2
 static const float LONGEST_STEP = 1e-3F;    // Seconds. Flight is then right to a thousandth in a second.
