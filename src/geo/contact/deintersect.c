@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { GRAIN = 256, SWEEPS = 10, FIRM_SWEEPS = 3 };
+enum { GRAIN = 256, SWEEPS = 10, FIRM_SWEEPS = 3, SPANNING_ROUNDS = 10, SPANNING_SWEEPS = 12 };
 enum { PATIENT_ROUNDS = 3 };             // Before faces that still cross begin to melt.
 static const float STEP = 0.4F;          // Of a contact's lack, in each sweep. Full steps crumple the surface.
 static const float LATE_STEP = 0.25F;    // The same in the extra rounds, where smoothing must win.
@@ -281,6 +281,47 @@ static size_t look_again(Parting *parting)
     return mark_cuts(parting, parting->in_zone);
 }
 
+// Adds the free neighbours of the points that cross.
+static void grow_patch(const Parting *parting, bool *in_patch, IndexList *patch)
+{
+    const Adjacency *neighbours = &parting->rest->neighbours;
+    for (size_t z = 0; z < parting->zone.count; z++) {
+        int32_t i = parting->zone.items[z];
+        for (int32_t k = neighbours->starts[i]; parting->cut[i] && k < neighbours->starts[i + 1]; k++) {
+            int32_t j = neighbours->items[k];
+            if (!in_patch[j] && painted_freedom(parting, j) >= 1 && parting->in_zone[j]) {
+                in_patch[j] = true;
+                LIST_PUSH(parting->arena, patch, j);
+            }
+        }
+    }
+}
+
+// A limb that was buried whole comes out as a crumpled stump. Spanning that like a soap film leaves a smooth cap. The
+// shape with the fewest crossings is kept.
+static size_t span_what_crosses(Parting *parting, size_t cuts)
+{
+    const Adjacency *neighbours = &parting->rest->neighbours;
+    size_t count = parting->mesh.point_count;
+    Vec3 *points = parting->points, *best = PLUSH_COPY(parting->arena, Vec3, points, count);
+    bool *in_patch = PLUSH_NEW(parting->arena, bool, count);
+    IndexList patch = {0};
+    for (int round = 0; round < SPANNING_ROUNDS && cuts; round++) {
+        grow_patch(parting, in_patch, &patch);
+        for (int sweep = 0; sweep < SPANNING_SWEEPS; sweep++)
+            for (size_t p = 0; p < patch.count; p++)
+                points[patch.items[p]] = vec3_scale(neighbour_sum(neighbours, points, patch.items[p]),
+                                                    1 / (float)adjacency_count(neighbours, patch.items[p]));
+        size_t left = look_again(parting);
+        if (left < cuts) {
+            cuts = left;
+            memcpy(best, points, count * sizeof *best);
+        }
+    }
+    memcpy(points, best, count * sizeof *best);
+    return cuts;
+}
+
 static Parting parting_create(PlushArena *arena, const DeintersectRest *rest, DeintersectOptions options, Vec3 *points)
 {
     size_t count = rest->mesh.point_count;
@@ -318,7 +359,7 @@ size_t deintersect(PlushArena *arena, const DeintersectRest *rest, DeintersectOp
         relax(&parting, &contacts, round < options.iterations ? STEP : LATE_STEP);
         cuts = look_again(&parting);
     }
-    return cuts;
+    return cuts ? span_what_crosses(&parting, cuts) : 0;
 }
 
 static void measure_edges(PlushArena *arena, DeintersectRest *rest)
