@@ -92,6 +92,7 @@ struct PlushGraph {
     const GraphNode *nodes; // Each comes after those that it depends on.
     size_t node_count;
     LIST(GraphPlugin) plugins; // Those that its nodes come from, in bodies too.
+    const char *variant;       // Its label in a wedge, for messages; or NULL.
     Loaded *loaded;            // The rest, which only language/ sees.
 };
 

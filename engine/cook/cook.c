@@ -160,6 +160,12 @@ static bool is_paint(const PlushAttribute *attribute)
 
 static void fail_for_paint(PlushCook *cook, const PlushPart *part, const char *name)
 {
+    const PlushAttribute *unfit = plush_part_find(part, name);
+    if (unfit) {
+        plush_fail(cook, "%s of %s cannot be a painted map, which has one number on each point: %s", name, part->name,
+                   unfit->type > PLUSH_TYPE_DOUBLE ? "take one channel of it" : "attribute_promote can move it there");
+        return;
+    }
     Text others = {cook->scratch};
     for (size_t i = 0; i < part->attribute_count; i++)
         if (is_paint(&part->attributes[i]) && part->attributes[i].name[0] != '.')

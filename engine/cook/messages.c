@@ -2,9 +2,24 @@
 
 enum { MOST_WARNINGS_A_NODE = 8 };
 
-// Passes on what has been added to the run's messages from `start`.
+static bool writes_apart(const Run *run)
+{
+    const Session *session = run->session;
+    for (size_t i = 0; i < session->run_count; i++)
+        if (!string_equal(session->runs[i].out, run->out))
+            return true;
+    return false;
+}
+
+// Ends the message that begins at `start` with which of several runs it is about, and passes it on.
 static void tell(Run *run, size_t start)
 {
+    const char *variant = run->options.graph->variant, *out = run->options.out;
+    if (variant)
+        text_print(&run->messages, "  in the variant %s%s%s\n", variant, out ? ", which writes to " : "",
+                   out ? out : "");
+    else if (out && writes_apart(run))
+        text_print(&run->messages, "  in the run that writes to %s\n", out);
     if (!run->options.silent)
         engine_tell(run->session->engine, text_string(&run->messages) + start);
 }

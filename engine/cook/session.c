@@ -46,6 +46,10 @@ static bool choose_frames(Run *run, PlushError *error)
         return plush_error_set(error, "the frames %.10g-%.10g are past the limits: %d frames, within 1e9 of frame 0",
                                run->first, last, MOST_FRAMES);
     run->frame_count = (size_t)(last - run->first + 1e-6) + 1;
+    PlushRange range = options->graph->range;
+    if (range.last > range.first && (last < range.first - range.preroll || run->first > range.last))
+        run_warn(run, plush_format(run->session->arena, "the frames %.10g-%.10g lie outside the graph's, %.10g-%.10g",
+                                   run->first, last, range.first, range.last));
     return true;
 }
 
@@ -107,8 +111,10 @@ Session *session_create(PlushArena *arena, PlushEngine *engine, const PlushRunOp
     cache_refresh(engine->cache);
     store_pass(engine->store, -INFINITY);
     for (size_t i = 0; i < count; i++) {
-        Run *run = &session->runs[i];
-        *run = (Run){session, runs[i], path_absolute(arena, runs[i].out ? runs[i].out : "out"), .messages = {arena}};
+        const char *out = path_absolute(arena, runs[i].out ? runs[i].out : "out");
+        session->runs[i] = (Run){session, runs[i], out, .messages = {arena}};
+    }
+    for (Run *run = session->runs; run < session->runs + count; run++) {
         plan_run(run);
         session->frame_total += run->frame_count;
     }

@@ -188,6 +188,21 @@ static PlushData conform_plain(Evaluation *evaluation, const PlushParam *type, c
                                  : conform_number(evaluation, type, data, step);
 }
 
+// As when keys that count from 1 are pasted into a shot that begins at 1001.
+static void check_keys_reach(const Evaluation *evaluation, const PlushRamp *ramp, const Step *step)
+{
+    const Entry *about = evaluation->about;
+    const PlushRange *range = evaluation->range;
+    bool overrides = evaluation->writing->patch || (about && about->scope->stage);
+    if (!evaluation->loader || !evaluation->loader->knows_frames || !overrides || ramp->cycle || ramp->count < 2)
+        return;
+    double end = ramp->at[ramp->count - 1];
+    if (end < range->first - range->preroll)
+        report_warning(evaluation->loader->messages, about, writing_place(evaluation->writing, step),
+                       "the keys of %s end at frame %.10g, before the frames %.10g-%.10g, so it never changes",
+                       step_name(evaluation, step), end, range->first, range->last);
+}
+
 static PlushData conform_keys(Evaluation *evaluation, const PlushParam *type, const PlushData *data, const Step *step)
 {
     PlushRamp ramp;
@@ -200,6 +215,7 @@ static PlushData conform_keys(Evaluation *evaluation, const PlushParam *type, co
         conform_plain(evaluation, type, &keys->items[i], &(Step){&(Step){step, "keys"}, keys->items[i].key});
     if (evaluation->failed)
         return (PlushData){0};
+    check_keys_reach(evaluation, &ramp, step);
     evaluation->findings.varies = evaluation->findings.timed = true;
     if (type->type == PLUSH_PARAM_BOOL)
         ramp.interp = PLUSH_STEP;
@@ -258,6 +274,12 @@ static PlushData conform_painted(Evaluation *evaluation, const PlushParam *type,
 {
     static const PlushParam name = {.type = PLUSH_PARAM_STRING};
     const PlushData *attribute = plush_data_find(data, "attribute"), *scale = plush_data_find(data, "scale");
+    bool is_word = data->type == PLUSH_DATA_TEXT && !number_parse(data->text, &(double){0});
+    if (!attribute && (is_word || (data->type == PLUSH_DATA_RECORD && !plush_data_find(data, "keys"))))
+        return refuse(evaluation, step,
+                      plush_format(evaluation->arena,
+                                   "must be a number, not %s; a painted map is written {attribute: NAME}",
+                                   data_brief(evaluation->arena, data)));
     if (!attribute)
         return conform_animated(evaluation, type, data, step);
     check_fields(evaluation, data, names_of(PLUSH_NAMES("attribute", "scale")), step);

@@ -57,27 +57,38 @@ static Reach reach(const Tree *tree, const Step *step, size_t skipped)
     return inner ? (Reach){inner} : (Reach){outer.tree, outer.missing + 1};
 }
 
-Place writing_place(const Writing *writing, const Step *step)
+static Place trace(const Writing *writing, const Step *step, int *rank)
 {
     size_t length = 0, skipped = 0;
     for (const Step *at = step; at; at = at->outer)
         length++;
     for (int hops = 0;; hops++) {
         Reach best = reach(writing->tree, step, skipped);
-        const Scope *scope = writing->scope;
+        const Writing *found = writing;
         for (const Writing *lower = writing->below; lower && best.missing; lower = lower->below) {
             Reach other = reach(lower->tree, step, skipped);
             if (other.missing < best.missing) {
                 best = other;
-                scope = lower->scope;
+                found = lower;
             }
         }
+        *rank = found->rank > *rank ? found->rank : *rank;
+        const Scope *scope = found->scope;
         const Param *param = scope && tree_is_text(best.tree) ? sole_reference(scope, best.tree->text) : NULL;
         if (!param || !param->writing || hops == MAX_PARAM_DEPTH)
             return best.tree->place;
         writing = param->writing;
         skipped = length - best.missing;
     }
+}
+
+Place writing_place(const Writing *writing, const Step *step) { return trace(writing, step, &(int){0}); }
+
+int writing_rank(const Writing *writing, const Step *step)
+{
+    int rank = 0;
+    trace(writing, step, &rank);
+    return rank;
 }
 
 // Numbers between commas, semicolons or spaces, in brackets or not: 2,0,0 or (2, 0, 0) or "1,5 0 0".

@@ -52,6 +52,8 @@ void evaluation_fail(Evaluation *evaluation, Place place, const char *format, ..
 bool evaluation_defers(Evaluation *evaluation);
 // Where a part of a value was written, looking through `$name` to whoever set that.
 Place writing_place(const Writing *writing, const Step *step);
+// The strongest layer on the way there.
+int writing_rank(const Writing *writing, const Step *step);
 
 // substitute.c
 

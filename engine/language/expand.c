@@ -86,7 +86,8 @@ static void add_writing(Loader *loader, Entry *entry, int key, const Tree *tree,
         link = &(*link)->next;
     Writing *below = *link && (*link)->key == key ? *link : NULL;
     Writing *writing = PLUSH_NEW_RAW(loader->arena, Writing, 1);
-    *writing = (Writing){tree, scope, below, below ? below->next : *link, patch, .key = key};
+    *writing =
+        (Writing){tree, scope, below, below ? below->next : *link, patch, .key = key, .rank = patch ? patch->rank : 0};
     *link = writing;
 }
 

@@ -68,8 +68,6 @@ bool entry_is_plain(const Entry *entry)
            !(entry->extras && stage_replacing(entry->extras->stages));
 }
 
-static int writing_rank(const Writing *writing) { return writing->patch ? writing->patch->rank : 0; }
-
 // `bypass: true` applies to the node as its own layer sees it. `bypass: false` also undoes every weaker one.
 bool stage_is_bypassed(Loader *loader, const Entry *entry, const Stage *stage)
 {
@@ -80,11 +78,11 @@ bool stage_is_bypassed(Loader *loader, const Entry *entry, const Stage *stage)
         above = at;
     for (const Writing *writing = entry_writing(entry, KEY_BYPASS); writing; writing = writing->below) {
         PlushData value;
-        if ((stage && writing_rank(writing) < stage->patch->rank) ||
+        if ((stage && writing->rank < stage->patch->rank) ||
             !evaluate_constant(loader, entry, "bypass", &(Writing){writing->tree, writing->scope}, &flag, &value) ||
             !value.flag)
             return false;
-        if (!above || writing_rank(writing) < above->patch->rank)
+        if (!above || writing->rank < above->patch->rank)
             return true;
     }
     return false;
@@ -174,7 +172,7 @@ static Writing *input_for_stage(const Stage *stage, Writing *writing)
     bool rewires = !stage->patch->output;
     for (const Writing *at = writing; at; at = at->below)
         rewires |= at->patch == stage->patch;
-    while (rewires && writing && writing_rank(writing) >= stage->patch->rank)
+    while (rewires && writing && writing->rank >= stage->patch->rank)
         writing = writing->below;
     return writing;
 }

@@ -87,6 +87,7 @@ struct Writing {
     const Patch *patch; // NULL if the node itself says it.
     Vertex *vertex;     // Of an input.
     int key;
+    int rank; // Of its layer, as a patch's is.
 };
 
 typedef enum { PARAM_UNSEEN, PARAM_BUSY, PARAM_KNOWN, PARAM_FAILED } ParamState;
@@ -203,12 +204,21 @@ typedef struct {
     bool varies;
 } Setting;
 
+// A parameter for which a `per_part` entry takes the node's value after all.
+typedef struct {
+    const char *rule;
+    int param;
+} Yield;
+
+typedef LIST(Yield) Yields;
+
 struct Settings {
     const Entry *entry;
     const PlushRange *range;
     const Setting *items;
     size_t count;
     bool literal; // The node's own text decides every value.
+    Yields yields;
 };
 
 struct Loaded {
@@ -293,8 +303,8 @@ void entry_write(Loader *loader, Entry *entry, const Tree *item, Scope *scope, c
 
 // Gives a file's scope its parameters, and adds to `routes` what its layers say of its nodes, weakest first.
 void scope_read_layers(Loader *loader, Scope *scope, Routes *routes);
-// The entry's presets, weakest first, as indices.
-IndexList entry_presets(Loader *loader, const Entry *entry);
+// The presets that one of the entry's writings names, weakest first, as indices. It may be NULL.
+IndexList entry_presets(Loader *loader, const Entry *entry, const Writing *writing);
 Writing *writing_create(Loader *loader, const Tree *tree, Scope *scope, Writing *below);
 
 // find.c
@@ -363,6 +373,8 @@ void wire_graph(Loader *loader);
 void settings_build(Loader *loader, const Entry *entry, GraphNode *node, PlushDigest *signature);
 // The parameters that can be known before the graph's frames are. NULL on failure.
 const PlushParams *settings_early(Loader *loader, const Entry *entry);
+// The value that a `per_part` entry gives a parameter, itself or through its presets; NULL if it gives none.
+const PlushData *rule_value(const Interface *interface, const PlushData *rule, const char *name);
 // Fills in what an interface knows of a node type's defaults.
 void settings_read_defaults(Loader *loader, Interface *interface);
 

@@ -1,5 +1,6 @@
 // What a node was told, and by whom.
 #include "engine/language/evaluate.h"
+#include "engine/language/strength.h"
 
 enum { MAX_DESCRIBED_DEPTH = 3 };
 
@@ -82,8 +83,13 @@ PlushData node_settings(PlushArena *arena, const GraphNode *node)
         const PlushBody *body = node_body(node, param);
         plush_data_put(arena, &record, param->name, body ? describe_body(arena, body) : value);
     }
-    if (setting < end)
-        plush_data_put(arena, &record, "per_part", describe_setting(arena, setting));
+    if (setting < end) {
+        const PlushData *values[PLUSH_MAX_PARAMS];
+        for (size_t i = 0; i < record.count; i++)
+            values[i] = &record.items[i];
+        plush_data_put(arena, &record, "per_part",
+                       rules_yield(arena, settings, describe_setting(arena, setting), values));
+    }
     if (interface_key(interface, "start") == KEY_START)
         plush_data_put(arena, &record, "start", PLUSH_DATA_OF_NUMBER(node->start));
     return record;

@@ -2,6 +2,7 @@
 #include "engine/language/evaluate.h"
 
 #include "base/csv.h"
+#include "engine/language/strength.h"
 
 typedef struct {
     Loader *loader;
@@ -20,11 +21,13 @@ Writing *writing_create(Loader *loader, const Tree *tree, Scope *scope, Writing 
     return PLUSH_COPY(loader->arena, Writing, (&(Writing){tree, scope, below}), 1);
 }
 
-static void write_param(Loader *loader, Scope *scope, int key, const Tree *tree, Scope *writer)
+static void write_param(Loader *loader, Scope *scope, int key, const Tree *tree, int rank)
 {
     Param *param = &scope->params[key - param_key(scope->interface, 0)];
-    if (tree)
-        param->writing = writing_create(loader, tree, writer, param->writing);
+    if (!tree)
+        return;
+    param->writing = writing_create(loader, tree, scope, param->writing);
+    param->writing->rank = rank;
 }
 
 static void write_timing(LayerReader *reader, int key, const Tree *tree)
@@ -101,7 +104,7 @@ static bool assign(LayerReader *reader, const Tree *item, const char *name)
 
     if (key_is_param(scope->interface, key) &&
         (!fields || !is_node || has_field(&scope->params[key - param_key(scope->interface, 0)], fields)))
-        write_param(loader, scope, key, value, scope);
+        write_param(loader, scope, key, value, reader->rank);
     else if (timing >= 0 && !(fields && is_node))
         write_timing(reader, timing, value);
     else if (is_row ? !is_node || !fields : !is_node && !strchr(head, '/'))
@@ -133,11 +136,10 @@ static void read_values(LayerReader *reader)
                        names_join(arena, reader->other_columns));
 }
 
-IndexList entry_presets(Loader *loader, const Entry *entry)
+IndexList entry_presets(Loader *loader, const Entry *entry, const Writing *writing)
 {
     static const PlushParam text = {.type = PLUSH_PARAM_STRING}, texts = {.type = PLUSH_PARAM_LIST, .of = &text};
     const Interface *interface = entry->interface;
-    const Writing *writing = entry_writing(entry, KEY_PRESET);
     IndexList presets = {0};
     PlushData names;
     if (!writing || !evaluate_constant(loader, entry, "preset", writing, &texts, &names))
@@ -160,14 +162,15 @@ IndexList entry_presets(Loader *loader, const Entry *entry)
 static void read_instance(Loader *loader, Scope *scope)
 {
     const Interface *interface = scope->interface;
-    IndexList presets = entry_presets(loader, scope->owner);
+    IndexList presets = entry_presets(loader, scope->owner, entry_writing(scope->owner, KEY_PRESET));
+    presets_check(loader, scope->owner);
     for (size_t i = 0; i < presets.count; i++) {
         const Tree *preset = interface->presets.items[presets.items[i]];
         EACH_ITEM(value, preset->kind == TREE_MAP ? preset : NULL)
         {
             int key = interface_key(interface, value->key);
             if (key_is_param(interface, key))
-                write_param(loader, scope, key, value, scope);
+                write_param(loader, scope, key, value, 0);
         }
     }
     for (Writing *top = scope->owner->writings; top; top = top->next) {

@@ -3,6 +3,7 @@
 
 #include "base/digest.h"
 #include "engine/language/plugins.h"
+#include "engine/language/strength.h"
 
 // The fields of a `per_part` entry that are not parameters.
 static const char *const rule_fields[] = {"parts", "preset", "allow_empty", NULL};
@@ -133,8 +134,7 @@ static const Region *body_of(const Entry *entry, size_t param)
     return NULL;
 }
 
-// The value that a `per_part` entry gives a parameter, itself or through its presets; NULL if it gives none.
-static const PlushData *rule_value(const Interface *interface, const PlushData *rule, const char *name)
+const PlushData *rule_value(const Interface *interface, const PlushData *rule, const char *name)
 {
     const PlushData *value = plush_data_find(rule, name), *presets = plush_data_find(rule, "preset");
     for (size_t i = presets ? presets->count : 0; !value && i-- > 0;) {
@@ -152,6 +152,15 @@ typedef struct {
     bool prepared_only;
     bool detached; // The result must not point into the graph.
 } Assembly;
+
+static void overrule(Assembly *assembly, const Settings *settings)
+{
+    const PlushData **rules = &assembly->values[assembly->entry->interface->params.count];
+    if (!settings->yields.count)
+        return;
+    PlushData in_force = rules_yield(assembly->arena, settings, **rules, assembly->values);
+    *rules = PLUSH_COPY(assembly->arena, PlushData, &in_force, 1);
+}
 
 static void add_rules(const Assembly *assembly, Hasher *hasher, Resolved *resolved)
 {
@@ -247,7 +256,7 @@ static void report_missing(Loader *loader, const Entry *entry, const PlushParam 
 static size_t list_settings(Loader *loader, const Entry *entry, Setting *settings)
 {
     const Interface *interface = entry->interface;
-    IndexList presets = entry_presets(loader, entry);
+    IndexList presets = entry_presets(loader, entry, entry_writing(entry, KEY_PRESET));
     const Writing *next = entry->writings;
     size_t count = 0;
     for (size_t i = 0; i < interface->params.count; i++) {
@@ -320,8 +329,11 @@ void settings_build(Loader *loader, const Entry *entry, GraphNode *node, PlushDi
             node->reads_time |= findings.timed;
         }
     }
-    node->settings =
-        PLUSH_COPY(loader->arena, Settings, (&(Settings){entry, &loader->graph->range, items, count, literal}), 1);
+    Settings settings = {entry, &loader->graph->range, items, count, literal};
+    settings.yields = rules_find_yields(loader, &settings);
+    node->settings = PLUSH_COPY(loader->arena, Settings, &settings, 1);
+    presets_check(loader, entry);
+    overrule(&assembly, &settings);
     node->fixed = assemble(&assembly);
     HASHER_ADD(&varying, node->fixed.digest);
     *signature = node->varies ? hasher_digest(&varying) : node->fixed.digest;
@@ -359,6 +371,7 @@ static bool evaluate_settings(Assembly *assembly, const Settings *settings, Mome
             return false;
         assembly->values[setting->param] = value;
     }
+    overrule(assembly, settings);
     return true;
 }
 

@@ -30,10 +30,27 @@ static int release_graph(lua_State *lua)
 
 static PlushGraph **push_holder(lua_State *lua)
 {
-    PlushGraph **holder = lua_newuserdatauv(lua, sizeof *holder, 0);
+    PlushGraph **holder = lua_newuserdatauv(lua, sizeof *holder, 1);
     *holder = NULL;
     luaL_setmetatable(lua, GRAPH_TYPE);
     return holder;
+}
+
+// Each only once, or every row of a table and every variant would repeat them. Their further lines are indented.
+static void tell_warnings(Script *script, const char *warnings)
+{
+    for (const char *end = warnings; *warnings; warnings = end) {
+        do {
+            end = strchrnul(end, '\n');
+            end += *end == '\n';
+        } while (*end == ' ');
+        size_t headline = strcspn(warnings, "\n");
+        if (map_get(&script->told, warnings, headline))
+            continue;
+        char *warning = string_copy_n(script->arena, warnings, (size_t)(end - warnings));
+        *map_slot(script->arena, &script->told, warning, headline) = warning;
+        engine_tell(script->options.engine, warning);
+    }
 }
 
 static int adopt(lua_State *lua, PlushGraph **holder, PlushGraph *graph)
@@ -42,6 +59,7 @@ static int adopt(lua_State *lua, PlushGraph **holder, PlushGraph *graph)
         return luaL_error(lua, "out of memory: cannot load the graph");
     if (plush_graph_status(graph) != PLUSH_OK)
         return script_raise(lua, plush_graph_status(graph), plush_graph_messages(graph));
+    tell_warnings(script_of(lua), plush_graph_messages(graph));
     script_poll(lua);
     // The collector sees only a pointer, and would let dropped variants pile up.
     lua_gc(lua, LUA_GCSTEP, GRAPH_KILOBYTES + (int)(graph->node_count / NODES_IN_A_KILOBYTE));
@@ -140,9 +158,11 @@ int module_load(lua_State *lua)
     luaL_argcheck(lua,
                   !values || values->type == PLUSH_DATA_RECORD || (values->type == PLUSH_DATA_LIST && !values->count),
                   2, "`set` must be a table of values by name");
-    for (size_t i = 0; values && i < values->count; i++)
-        LIST_PUSH(arena, &sets,
-                  plush_format(arena, "%s=%s", values->items[i].key, spell_value(arena, &values->items[i])));
+    // Each becomes a layer, and a table has no order: a part's own values go last, where the node's cannot beat them.
+    for (int of_parts = 0; values && values->count && of_parts < 2; of_parts++)
+        for (const PlushData *value = values->items; value < values->items + values->count; value++)
+            if ((strstr(value->key, ".per_part") != NULL) == of_parts)
+                LIST_PUSH(arena, &sets, plush_format(arena, "%s=%s", value->key, spell_value(arena, value)));
     for (size_t i = 0; i < options.set_count; i++)
         LIST_PUSH(arena, &sets, options.sets[i]);
     const PlushData *row = plush_data_find(&given, "row");
@@ -153,12 +173,7 @@ int module_load(lua_State *lua)
     options.set_count = sets.count;
 
     PlushGraph **holder = push_holder(lua);
-    adopt(lua, holder, plush_graph_load(path, &options));
-    Script *script = script_of(lua);
-    if (!string_equal(script->warnings, plush_graph_messages(*holder))) // Each row of a table would repeat them.
-        engine_tell(script->options.engine,
-                    script->warnings = string_copy(script->arena, plush_graph_messages(*holder)));
-    return 1;
+    return adopt(lua, holder, plush_graph_load(path, &options));
 }
 
 int module_graph(lua_State *lua)
@@ -196,6 +211,9 @@ static void push_variant(lua_State *lua, const PlushGraph *graph, PlushArena *ar
     const char *out = script_of(lua)->options.run.out;
     lua_newtable(lua);
     graph_push_with_values(lua, graph, arena, values);
+    PlushGraph *variant = *(PlushGraph **)lua_touserdata(lua, -1);
+    variant->variant = lua_pushstring(lua, text_string(&label));
+    lua_setiuservalue(lua, -2, 1); // The label lasts as long as the graph.
     lua_setfield(lua, -2, "graph");
     convert_push(lua, values, CONVERT_PLAIN);
     lua_setfield(lua, -2, "values");

@@ -1,6 +1,7 @@
 // What the files of the `plush` module share. Each function here raises Lua errors.
 #pragma once
 
+#include "base/map.h"
 #include "plush/script.h"
 
 #include <lauxlib.h>
@@ -10,9 +11,9 @@ typedef struct {
     const char *path;
     PlushScriptOptions options;
     bool compiled;
-    PlushStatus status;   // That goes with `raised`.
-    int raised;           // In the registry: the last of plush's own messages to be raised.
-    const char *warnings; // The last to be printed.
+    PlushStatus status; // That goes with `raised`.
+    int raised;         // In the registry: the last of plush's own messages to be raised.
+    Map told;           // The warnings of loads that have been printed.
 } Script;
 
 static inline Script *script_of(lua_State *lua) { return *(Script **)lua_getextraspace(lua); }

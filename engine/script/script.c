@@ -196,7 +196,7 @@ PlushStatus plush_script_run(PlushArena *arena, const char *path, const PlushScr
     GUARDED(NULL, PLUSH_FAILED);
     PlushArena *own_arena = plush_arena_create(arena);
     Script *script = PLUSH_NEW(own_arena, Script, 1);
-    *script = (Script){own_arena, shipped_path(own_arena, path), *options, .warnings = ""};
+    *script = (Script){own_arena, shipped_path(own_arena, path), *options};
     lua_State *lua = luaL_newstate();
     if (!lua)
         guard_raise("out of memory: cannot start Lua");

@@ -55,9 +55,17 @@ nodes:
 
   collider: {type: rename, in: fx.collider, to: $root/body/collider}
   solved: {type: rename, in: fx.solved, to: solved}
-  result: {type: merge, in: [fx.render, fx.fur, fx.flesh, solved, collider]}
+  working: {type: merge, in: [solved, collider]}
+  # Renderers pass over guides.
+  unrendered: {type: attribute_create, in: working, name: purpose, value: guide, over: part}
+  result: {type: merge, in: [fx.render, fx.fur, fx.flesh, unrendered]}
   save: {type: write, in: result, file: result.usda, over: $shot}
-  sheet: {type: contact_sheet, in: [fx.skin, fx.render, fx.fur, fx.props], file: sheet.png, bypass: $(not previews)}
+  sheet:
+    type: contact_sheet
+    in: [fx.skin, fx.render, fx.fur, fx.props]
+    focus: $skin
+    file: sheet.png
+    bypass: $(not previews)
   report:
     type: quality_report
     findings: fx.findings

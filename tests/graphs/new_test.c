@@ -96,6 +96,31 @@ static void a_flat_shot_is_sorted_out_and_runs(void **state)
     assert_contains(parts_of("character.yaml", "result"), "/Skirt_solved ");
 }
 
+static void the_result_and_its_preview_show_the_character(void **state)
+{
+    (void)state;
+    PUBLISH("shot.usda", body("Body", 0, NULL), tube("Skirt", 0), mesh((Block){"Floor", 0, -0.05, 20, 0.1}));
+    succeed(test_plush("new", "shot.usda"));
+    test_write("small.yaml", "{previews: true, sheet: {width: 32, height: 32, count: 1, samples: 1}, "
+                             "report.thumbnails: 0}");
+    succeed(test_plush("run", "character.yaml", "--params", "small.yaml"));
+    test_write("back.yaml", "plush: 1\nnodes: {seen: {type: read, file: out/result.usda, purposes: default render}}");
+    assert_string_equal(parts_of("back.yaml", "seen"), "/Body /Skirt /Floor ");
+
+    succeed(test_plush("run", "character.yaml", "sheet", "--params", "small.yaml", "--set", "sheet.focus=/Body",
+                       "--out", "near"));
+    succeed(test_plush("run", "character.yaml", "sheet", "--params", "small.yaml", "--set", "sheet.focus=**", "--out",
+                       "far"));
+    assert_true(test_files_within("near", "out") && !test_files_within("far", "out"));
+
+    test_write("paint.yaml",
+               "plush: 1\nextends: character.yaml\noverrides:\n"
+               "  fx/cloth/prepared:\n    output: map\n"
+               "    nodes: {map: {type: attribute_create, in: original, name: starch, value: [1, 1, 1]}}\n"
+               "  fx/cloth/solve: {set: {bend: {attribute: starch}}}\n");
+    assert_says(test_plush("run", "paint.yaml"), 1, "take one channel of it");
+}
+
 static void each_character_can_be_chosen(void **state)
 {
     (void)state;
@@ -167,8 +192,11 @@ static void nothing_is_overwritten_or_left_behind(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_flat_shot_is_sorted_out_and_runs),           TEST(each_character_can_be_chosen),
-        TEST(a_characters_name_says_nothing_of_its_pieces), TEST(names_stay_text),
+        TEST(a_flat_shot_is_sorted_out_and_runs),
+        TEST(each_character_can_be_chosen),
+        TEST(a_characters_name_says_nothing_of_its_pieces),
+        TEST(names_stay_text),
+        TEST(the_result_and_its_preview_show_the_character),
         TEST(nothing_is_overwritten_or_left_behind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "tests/support/support.h"
 
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char SHOT[] =
@@ -51,6 +52,30 @@ static void a_wedge_after_the_simulation_simulates_once(void **state)
            0, "lift=0.5\tout/wedge_002");
     assert_non_null(test_read("out/wedge_003/cloth.0006.obj", NULL));
     assert_null(test_read("out/wedge_004/cloth.0001.obj", NULL));
+}
+
+static void messages_name_their_variant(void **state)
+{
+    (void)state;
+    expect(run_script("plush.run_all(shot:wedge {lift = {0, 9}})"), 0,
+           "  in the variant lift=9, which writes to out/wedge_002\n");
+    TestRun run = run_script("plush.run_all({{shot, out = 'a', frames = 1}, {shot, out = 'b', frames = 1001}}, "
+                             "{nodes = 'sheet'})");
+    expect(run, 0, "warning: the frames 1001-1001 lie outside the graph's, 1-6\n  in the run that writes to b\n");
+    assert_null(strstr(run.output, "writes to a"));
+
+    run = run_script("shot:set {['solve.bend'] = 1}:wedge {['solve.preset'] = {'silk'}, lift = {1, 2}}");
+    expect(run, 0, "the preset silk does not change bend");
+    assert_null(strstr(strstr(run.output, "warning:") + 1, "warning:"));
+}
+
+static void a_table_of_values_lets_a_part_win(void **state)
+{
+    (void)state;
+    expect(run_script("local function fall(set) return plush.load('shot.yaml', {set = set}):inspect('solve', 3).digest "
+                      "end\nlocal own = {all = {parts = '**', weft = 5}}\n"
+                      "assert(fall {['solve.per_part'] = own, ['solve.weft'] = 900} == fall {['solve.weft'] = 5})"),
+           0, "");
 }
 
 static void variants_are_made_in_every_way(void **state)
@@ -157,6 +182,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_wedge_after_the_simulation_simulates_once),
+        TEST(messages_name_their_variant),
+        TEST(a_table_of_values_lets_a_part_win),
         TEST(variants_are_made_in_every_way),
         TEST(failures_set_the_status),
         TEST(tables_read_as_people_save_them),

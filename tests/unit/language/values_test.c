@@ -263,6 +263,62 @@ static void parts_take_their_own_values(void **state)
                    "--set:1:13: error: b: per_part.coat has no field 'lyer'; did you mean 'layer'?");
 }
 
+#define COAT(on_node, on_coat)                                                                                         \
+    "params: {n: 5}\nnodes: {a: {type: ball}, b: {type: solve, in: a, " on_node                                        \
+    "per_part: {coat: {parts: coat, " on_coat "}}}}"
+
+static const PlushParams *coat(const PlushGraph *graph) { return resolve_part(graph, (bool[]){true}, false).params; }
+
+static void a_stronger_layer_wins_over_a_part(void **state)
+{
+    (void)state;
+    assert_int_equal(coat(toy_load(COAT("substeps: 7, ", "preset: denim")))->substeps, 20);
+    const PlushGraph *shot = toy_load(COAT("", "preset: denim"), "b.substeps=9");
+    assert_true(coat(shot)->substeps == 9 && coat(shot)->stretch.value == 0.5F);
+    assert_contains(toy_outline(shot), "preset:[denim],substeps:9");
+    assert_int_equal(coat(toy_load(COAT("", "substeps: 3"), "b.substeps=10"))->substeps, 10);
+    assert_int_equal(coat(toy_load(COAT("", "substeps: 3"), "b.substeps=$(frame * 4)"))->substeps, 8);
+    assert_int_equal(coat(toy_load(COAT("", "substeps: $frame"), "b.substeps=9"))->substeps, 9);
+
+    // Each field has the strength of the layer that wrote it, be that through a parameter.
+    assert_int_equal(coat(toy_load(COAT("", "substeps: 3"), "b.substeps=9", "b.per_part.coat.layer=1"))->substeps, 9);
+    assert_int_equal(coat(toy_load(COAT("", "layer: 1"), "b.substeps=9", "b.per_part.coat.substeps=4"))->substeps, 4);
+    assert_int_equal(coat(toy_load(COAT("", "substeps: $n"), "b.substeps=9", "n=6"))->substeps, 6);
+    assert_int_equal(coat(toy_load(COAT("substeps: $n, ", "substeps: 3"), "n=6"))->substeps, 3);
+
+    // A preset wins over presets alone, and only if this layer chose it.
+    assert_true(coat(toy_load(COAT("", "preset: denim"), "b.preset=silk"))->stretch.value == 0.25F);
+    assert_true(coat(toy_load(COAT("preset: silk, ", "preset: denim"), "b.preset=silk"))->stretch.value == 0.25F);
+    assert_true(coat(toy_load(COAT("", "stretch: 0.75"), "b.preset=silk"))->stretch.value == 0.75F);
+    assert_true(coat(toy_load(COAT("preset: denim, ", "preset: denim"), "b.preset={append: [silk]}"))->stretch.value ==
+                0.25F);
+}
+
+static void overrides_that_cannot_act_warn(void **state)
+{
+    (void)state;
+    static const char node[] = "frames: 1001-1010\nnodes:\n  a: {type: ball}\n  b: {type: solve, in: a, substeps: 3}";
+    const char *warning = plush_graph_messages(toy_load(node, "b.preset=denim"));
+    assert_contains(warning, "--set:1:10: warning: b: the preset denim does not change substeps, since the value");
+    assert_contains(warning, "shot.yaml:5 wins");
+    assert_string_equal(plush_graph_messages(toy_load(node, "b.preset=silk")), "");
+    assert_string_equal(plush_graph_messages(toy_load(node, "b.preset=denim", "b.substeps=3")), "");
+    assert_contains(plush_graph_messages(toy_load(COAT("", "stretch: 0.75"), "b.preset=silk")),
+                    "the preset silk does not change per_part.coat.stretch");
+    assert_string_equal(
+        plush_graph_messages(toy_load(COAT("preset: denim, ", "substeps: 3"), "b.preset={append: [silk]}")), "");
+    toy_write("air.yaml", "template: {name: air}\nparams: {n: 1}\npresets: {gale: {n: 9}}\n"
+                          "nodes: {a: {type: ball, count: $n}}\noutputs: {out: a}");
+    assert_contains(plush_graph_messages(toy_load("nodes: {fx: {type: air, n: 0}}", "fx.preset=gale")),
+                    "fx: the preset gale does not change n");
+
+    assert_contains(plush_graph_messages(toy_load(node, "a.radius={keys: {1: 0, 24: 1}}")),
+                    "the keys of radius end at frame 24, before the frames 1001-1010");
+    assert_string_equal(plush_graph_messages(toy_load(node, "a.radius={keys: {1: 0, 1002: 1}}")), "");
+    assert_string_equal(plush_graph_messages(toy_load(node, "a.radius={keys: {1: 0, 24: 1}, cycle: true}")), "");
+    assert_refused(toy_load(node, "b.stretch=starch"), "not 'starch'; a painted map is written {attribute: NAME}");
+}
+
 static void digests_follow_values_and_not_spelling(void **state)
 {
     (void)state;
@@ -330,6 +386,8 @@ int main(void)
         TEST(a_bypass_passes_the_main_input),
         TEST(presets_lie_under_written_values),
         TEST(parts_take_their_own_values),
+        TEST(a_stronger_layer_wins_over_a_part),
+        TEST(overrides_that_cannot_act_warn),
         TEST(digests_follow_values_and_not_spelling),
         TEST(bodies_capture_outer_nodes),
         TEST(a_body_digest_covers_what_varies),
