@@ -107,13 +107,17 @@ static Quat turn_about(Vec3 axis, float degrees) { return quat_from_axis(axis, d
 
 static TriMesh limb(float degrees) { return skinned_limb(turn_about((Vec3){0, 0, 1}, degrees), 0.04F); }
 
-static void a_limb_that_stabs_a_body_is_freed(void **state)
+static void a_flat_hand_that_stabs_a_body_is_freed(void **state)
 {
     (void)state;
-    TriMesh rest = test_join(limb(0), test_sphere((Vec3){0, 1, 0}, 0.25F, 24));
+    TriMesh hand = limb(0);
+    Vec3 *points = points_of(&hand);
+    for (size_t i = 0; i < hand.point_count; i++)
+        points[i].z /= 3;
+    TriMesh rest = test_join(hand, test_sphere((Vec3){0, 1, 0}, 0.25F, 24));
     for (int depth = 10; depth <= 20; depth += 5) {
-        Vec3 centre = {0.06F, 0.57F - 0.01F * (float)depth, 0};
-        TriMesh pose = test_join(limb(0), test_sphere(centre, 0.25F, 24)), result = parted(&rest, pose, OPTIONS);
+        Vec3 centre = {0.06F, 0.57F - 0.01F * (float)depth, 0.1F};
+        TriMesh pose = test_join(hand, test_sphere(centre, 0.25F, 24)), result = parted(&rest, pose, OPTIONS);
         for (size_t i = 0; i < pose.point_count; i++)
             if (pose.points[i].y < 0 || pose.points[i].y > centre.y + 0.1F)
                 assert_near(vec3_distance(result.points[i], pose.points[i]), 0, 0);
@@ -314,7 +318,7 @@ int main(void)
         TEST(two_sides_give_way_by_half_at_any_scale),
         TEST(a_side_painted_still_makes_the_other_give_way_in_full),
         TEST(a_pose_with_room_to_spare_is_left_alone),
-        TEST(a_limb_that_stabs_a_body_is_freed),
+        TEST(a_flat_hand_that_stabs_a_body_is_freed),
         TEST(a_closing_elbow_is_freed_without_flicker),
         TEST(a_wrung_joint_is_opened_and_the_rest_stays),
         TEST(a_joint_is_wrung_without_flicker),
