@@ -62,7 +62,7 @@ nodes:
   save: {type: write, in: result, file: result.usda, over: $shot}
   sheet:
     type: contact_sheet
-    in: [fx.skin, fx.render, fx.fur, fx.props]
+    in: [fx.skin, fx.dressed, fx.fur, fx.props]
     focus: $skin
     file: sheet.png
     bypass: $(not previews)

@@ -52,7 +52,7 @@ nodes:
     wind: $wind
     gust: $gust
     open: true
-  dressed: {type: fallback, in: [cloth.render, cloth.solved]}
+  dressed: {type: dressed, in: cloth.render, solved: cloth.solved}
   cover: {type: merge, in: [dressed, body.props]}
   fur:
     type: fur
@@ -82,6 +82,7 @@ outputs:
   collider: body.collider
   solved: cloth.solved
   render: quality.render
+  dressed: dressed
   fur: quality.fur
   findings: quality.findings
   props: body.props

@@ -18,8 +18,9 @@ params:
 
 nodes:
   animation: {type: measure_input, skin: input.skin, garments: input.sim, groom: input.groom, open: true}
-  garments: {type: measure_garments, in: input.solved, render: input.render, skin: input.skin, open: true}
-  hairs: {type: measure_fur, in: input.fur, skin: input.skin, cloth: input.solved, open: true}
+  dressed: {type: dressed, in: input.render, solved: input.solved}
+  garments: {type: measure_garments, in: input.solved, render: dressed, skin: input.skin, open: true}
+  hairs: {type: measure_fur, in: input.fur, skin: input.skin, cloth: input.solved, render: input.render, open: true}
   found: {type: merge, in: [animation, garments]}
   findings:
     type: slot

@@ -29,6 +29,25 @@ static void a_character_may_lack_cloth_or_fur(void **state)
     assert_near(box_centre(bounds_of(clothed)).y, -0.5 * 9.81 / 144, 0.01);
 }
 
+static void a_garment_with_no_render_mesh_holds_the_fur_down_beside_one_that_has(void **state)
+{
+    (void)state;
+    const char *graph = "nodes:\n" BALL "  shell: {type: sphere, radius: 0.21, name: /shirt}\n"
+                        "  band: {type: tube, radius: 0.1, height: 0.1, cap: false, name: /hat}\n"
+                        "  hat: {type: transform, in: band, translate: [0, 0.5, 0]}\n"
+                        "  bead: {type: sphere, radius: 0.01, name: /button}\n"
+                        "  button: {type: transform, in: bead, translate: [0, 0, 0.21]}\n"
+                        "  sim: {type: merge, in: [hat, shell]}\n"
+                        "  thick: {type: merge, in: [hat, button]}\n"
+                        "  coat: {type: groom, in: ball, count: 300, length: 0.04, lean: 0, droop: 0}\n"
+                        "  fx: {type: charfx, skin: ball, sim: sim, render: thick, groom: coat}\n";
+    const PlushValue *dressed = test_cook(graph, "fx/dressed", 1);
+    assert_int_equal(dressed->part_count, 3);
+    assert_string_equal(dressed->parts[2].name, "/shirt");
+    assert_true(box_size(bounds_of(test_cook(graph, "coat", 1))).x > 0.44);
+    assert_true(box_size(bounds_of(test_cook(graph, "fx/fur", 1))).x < 0.42);
+}
+
 static void only_near_props_collide_and_the_body_gives_way_in_full(void **state)
 {
     (void)state;
@@ -185,6 +204,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_character_may_lack_cloth_or_fur),
+        TEST(a_garment_with_no_render_mesh_holds_the_fur_down_beside_one_that_has),
         TEST(only_near_props_collide_and_the_body_gives_way_in_full),
         TEST(two_characters_leave_the_gap_between_them),
         TEST(a_painted_override_outlives_a_new_point_count_far_away),

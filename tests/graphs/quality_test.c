@@ -85,6 +85,36 @@ static void faults_of_fur_and_animation_are_named(void **state)
     check_warns(result, "1", "/fur: bind_pose");
 }
 
+// Hairs of 2 cm on a ball reach 1 cm through a coat. The arguments are what else may hide them.
+static float share_through(const char *skin, const char *render)
+{
+    const char *graph = plush_format(test_arena(),
+                                     "nodes:\n"
+                                     "  ball: {type: sphere, radius: 0.37}\n"
+                                     "  coat: {type: sphere, radius: 0.38}\n"
+                                     "  thin: {type: sphere, radius: 0.382}\n"
+                                     "  thick: {type: sphere, radius: 0.4}\n"
+                                     "  block: {type: box, size: [2, 1, 2]}\n"
+                                     "  limb: {type: transform, in: block, translate: [0, 0.51, 0]}\n"
+                                     "  pinching: {type: merge, in: [ball, limb]}\n"
+                                     "  roots: {type: normals, in: ball}\n"
+                                     "  hair: {type: line, to: [0, 0, 0.02]}\n"
+                                     "  fur: {type: copy_to_points, in: hair, points: roots}\n"
+                                     "  found: {type: measure_fur, in: fur, cloth: coat, skin: %s, render: %s}\n",
+                                     skin, render);
+    const PlushPart *found = test_cook(graph, "found", 1)->parts;
+    assert_string_equal(plush_attribute_text(plush_part_find(found, "measure"), 1), "fur_through");
+    return ((const float *)plush_part_items(found, "share", PLUSH_ON_POINT, PLUSH_TYPE_FLOAT))[1];
+}
+
+static void hair_through_cloth_counts_only_where_it_shows(void **state)
+{
+    (void)state;
+    assert_near(share_through("ball", "thin"), 100, 0);
+    assert_near(share_through("ball", "thick"), 0, 0);
+    assert_near(share_through("pinching", "thin"), 53, 1); // The equator and the half below it.
+}
+
 static void a_blocked_shot_still_gets_its_report(void **state)
 {
     (void)state;
@@ -119,11 +149,9 @@ static void a_misspelt_measure_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_clean_shot_raises_nothing),
-        TEST(each_fault_of_cloth_is_named_once_where_it_begins),
-        TEST(faults_of_fur_and_animation_are_named),
-        TEST(a_blocked_shot_still_gets_its_report),
-        TEST(the_garments_are_delivered_when_the_fur_fails),
+        TEST(a_clean_shot_raises_nothing),           TEST(each_fault_of_cloth_is_named_once_where_it_begins),
+        TEST(faults_of_fur_and_animation_are_named), TEST(hair_through_cloth_counts_only_where_it_shows),
+        TEST(a_blocked_shot_still_gets_its_report),  TEST(the_garments_are_delivered_when_the_fur_fails),
         TEST(a_misspelt_measure_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -73,12 +73,18 @@ static IndexList find_enclosed(PlushArena *arena, const TriMesh *mesh, const Vec
 
 static bool is_inside(const Winding *winding, Vec3 point) { return fabsf(winding_at(winding, point)) > 0.5F; }
 
+void solid_pose(PlushArena *arena, Solid *solid)
+{
+    if (!solid->tree)
+        solid->tree = bvh_posed(arena, solid->rest, solid->mesh.points);
+}
+
 void tally_inside(PlushArena *arena, Solid *solid, const Vec3 *points, size_t count, float depth, Tally *inside,
                   Tally *pinched)
 {
     IndexList enclosed = find_enclosed(arena, &solid->mesh, points, count);
-    if (enclosed.count && !solid->tree) {
-        solid->tree = bvh_posed(arena, solid->rest, solid->mesh.points);
+    if (enclosed.count && !solid->winding) {
+        solid_pose(arena, solid);
         solid->winding = winding_build(arena, solid->tree);
     }
     *inside = *pinched = (Tally){0};

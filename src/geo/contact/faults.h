@@ -27,6 +27,9 @@ typedef struct {
     const Winding *winding;
 } Solid;
 
+// Makes its `tree`, if it has none yet.
+void solid_pose(PlushArena *arena, Solid *solid);
+
 // Points more than `depth` inside, by metres. Those that have no room just outside the nearest skin either, because
 // the body runs into itself there, go to `pinched`, and the rest to `inside`.
 void tally_inside(PlushArena *arena, Solid *solid, const Vec3 *points, size_t count, float depth, Tally *inside,
