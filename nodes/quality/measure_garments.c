@@ -22,7 +22,11 @@ typedef struct {
     RestLengths *lengths;   // For each part.
 } Rest;
 
-static bool sees_pops(double frame, PlushRange range) { return frame - 2 >= range.first && frame + 1 <= range.last; }
+// With no pre-roll, the first frame holds the garments as they were modelled. Dropping from that shape is no pop.
+static bool sees_pops(double frame, PlushRange range)
+{
+    return frame - 2 >= range.first + (range.preroll == 0) && frame + 1 <= range.last;
+}
 
 static void needs(PlushNeeds *needs, const PlushParams *params)
 {

@@ -73,6 +73,13 @@ static void each_fault_of_cloth_is_named_once_where_it_begins(void **state)
     check_warns(run("", "if frame > 8 then P.y = P.y - 9 end", "", ""), "9", "/coat<b>: escape");
 }
 
+static void leaving_the_modelled_shape_is_no_pop(void **state)
+{
+    (void)state;
+    check_ends(run("", "if frame == 2 then P.x = P.x + 0.025 end", "", "pops"), 0);
+    check_warns(run("", "if frame >= 4 then P.x = P.x + 0.03 end", "", ""), "4", "/coat<b>: pops");
+}
+
 static void faults_of_fur_and_animation_are_named(void **state)
 {
     (void)state;
@@ -149,9 +156,13 @@ static void a_misspelt_measure_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_clean_shot_raises_nothing),           TEST(each_fault_of_cloth_is_named_once_where_it_begins),
-        TEST(faults_of_fur_and_animation_are_named), TEST(hair_through_cloth_counts_only_where_it_shows),
-        TEST(a_blocked_shot_still_gets_its_report),  TEST(the_garments_are_delivered_when_the_fur_fails),
+        TEST(a_clean_shot_raises_nothing),
+        TEST(each_fault_of_cloth_is_named_once_where_it_begins),
+        TEST(leaving_the_modelled_shape_is_no_pop),
+        TEST(faults_of_fur_and_animation_are_named),
+        TEST(hair_through_cloth_counts_only_where_it_shows),
+        TEST(a_blocked_shot_still_gets_its_report),
+        TEST(the_garments_are_delivered_when_the_fur_fails),
         TEST(a_misspelt_measure_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
