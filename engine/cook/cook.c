@@ -84,14 +84,23 @@ const char *plush_wire_label(PlushCook *cook, const char *port, size_t wire)
     return wire < count && wires[wire].label ? string_copy(cook->scratch, wires[wire].label) : NULL;
 }
 
+static InputList *list_needed(const PlushCook *cook)
+{
+    InputList *ports = PLUSH_NEW(cook->scratch, InputList, PLUSH_MAX_INPUTS);
+    for (const Input *input = cook->inputs; input < cook->inputs + cook->input_count; input++)
+        if (input->wire->port != PORT_CAPTURE && input->seen != SEEN_BEFORE)
+            LIST_PUSH(cook->scratch, &ports[input->wire->port], input);
+    return ports;
+}
+
 const PlushValue *plush_needed(PlushCook *cook, const char *port, size_t index)
 {
     size_t count;
     const Wire *wires = read_port(cook, port, &count);
-    for (size_t i = 0; count && i < cook->input_count; i++)
-        if (cook->inputs[i].wire->port == wires->port && cook->inputs[i].seen != SEEN_BEFORE && !index--)
-            return hand_over(cook, &cook->inputs[i]);
-    return NULL;
+    if (!cook->needed)
+        cook->needed = list_needed(cook);
+    return count && index < cook->needed[wires->port].count ? hand_over(cook, cook->needed[wires->port].items[index])
+                                                            : NULL;
 }
 
 PlushValue *plush_output(PlushCook *cook, const char *port)

@@ -15,6 +15,8 @@ typedef struct {
     const Sealed *value; // NULL while only the key is wanted.
 } Input;
 
+typedef LIST(const Input *) InputList;
+
 // What a cook, with the bodies that it ran and what it had prepared, asked for beyond its inputs.
 typedef struct {
     PlushArena *arena;
@@ -54,6 +56,7 @@ struct PlushCook {
     Prepared *preparing; // NULL but in `prepare`.
     uint32_t ports_read; // A bit for each.
     const void *prepared;
+    InputList *needed; // For each port, what plush_needed counts through. NULL until that is called.
     PlushValue outputs[PLUSH_MAX_OUTPUTS];
 };
 

@@ -203,6 +203,7 @@ void stream_close(Task *task)
 static bool finish(Stream *stream, Session *session, PlushCook *cook, const Record **record)
 {
     cook->input_count = 0;
+    cook->needed = NULL;
     Record made = {stream->key, .digest_count = (uint32_t)stream->count, .digests = stream->frame_keys};
     FileUses files = {0};
     if (!cook_run(cook, cook->node->type->finish, NULL) || !job_files_read(session, cook, &files) ||
