@@ -180,7 +180,8 @@ static RigidFrame frame_of(PlushCook *cook, const PlushParams *params, const Plu
                         .ground = (float)(params->ground_height - pieces->origin.y),
                         .collider = trimesh_of_value(arena, now, pieces->origin)};
     frame.collider_after = frame.collider.points;
-    if (value_point_count(before) == frame.collider.point_count)
+    frame.collider_is_new = value_point_count(before) != frame.collider.point_count;
+    if (!frame.collider_is_new)
         frame.collider.points = value_points_about(arena, before, pieces->origin);
     return frame;
 }
@@ -207,6 +208,7 @@ static bool step(PlushCook *cook, const PlushParams *params)
     frame.forces = forces;
     frame.strengths = plush_part_items(&bonds, "strength", PLUSH_ON_FACE, PLUSH_TYPE_FLOAT);
     state.contacts = contacts_of_part(arena, plush_previous(cook, "contacts")->parts);
+    state_wake_for_weather(arena, &frame, &pieces, &state);
     rigid_step(arena, &rest->model, &frame, &state);
     output(cook, rest, &state, &pieces, &bonds);
     return true;
@@ -245,7 +247,8 @@ PLUSH_NODE(rigid_solve) = {
         PLUSH_FLOAT(max_speed, .value = 50, .range = {0, 1e4}, .unit = "m/s", .doc = "Nothing goes faster."),
         PLUSH_FLOAT(max_spin, .value = 2000, .range = {0, 1e5}, .unit = "degrees/s", .doc = "Nothing turns faster."),
         PLUSH_FLOAT(sleep_speed, .value = 0.04, .range = {0, 1e3}, .unit = "m/s",
-                    .doc = "A body that stays slower stops until it is touched, pushed or broken. 0 for never."),
+                    .doc = "A body that stays slower stops until it is touched, pushed or broken, or until the ground, "
+                           "gravity or wind changes. 0 for never."),
         GROUND_PARAMS,
         PLUSH_FLOAT(force_radius, .value = 0.2, .range = {1e-6, 1e6}, .unit = "m",
                     .doc = "How far from a piece's centre a point of `forces` is felt."),

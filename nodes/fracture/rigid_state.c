@@ -29,6 +29,19 @@ RigidState state_open(PlushArena *arena, PlushPart *pieces, PlushPart *bonds)
     return state;
 }
 
+void state_wake_for_weather(PlushArena *arena, const RigidFrame *frame, PlushPart *pieces, RigidState *state)
+{
+    const Vec3 now[] = {frame->gravity, frame->wind, {frame->has_ground, frame->has_ground ? frame->ground : 0}};
+    const Vec3 *before = part_array(pieces, ".weather", PLUSH_TYPE_VEC3, COUNT_OF(now));
+    bool same = before != NULL;
+    for (size_t i = 0; same && i < COUNT_OF(now); i++)
+        same = vec3_distance(before[i], now[i]) == 0;
+    if (same)
+        return;
+    memset(state->still, 0, pieces->point_count * sizeof *state->still);
+    memcpy(plush_part_new_array(arena, pieces, ".weather", PLUSH_TYPE_VEC3, COUNT_OF(now)), now, sizeof now);
+}
+
 void state_place_bonds(PlushArena *arena, const RigidModel *model, const Vec3 *centres, PlushPart *bonds)
 {
     Vec3 *points = plush_part_new_points(arena, bonds, 2 * model->bond_count);

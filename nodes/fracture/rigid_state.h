@@ -9,6 +9,8 @@ const char **part_names(PlushArena *arena, const PlushValue *value);
 void *state_renew(PlushArena *arena, PlushPart *part, const char *name, PlushDomain domain, PlushType type);
 // Gives the two parts buffers of their own for all that changes, and returns those.
 RigidState state_open(PlushArena *arena, PlushPart *pieces, PlushPart *bonds);
+// Wakes every piece if the ground, gravity or wind is not as `pieces` remembers it from the last frame.
+void state_wake_for_weather(PlushArena *arena, const RigidFrame *frame, PlushPart *pieces, RigidState *state);
 // Puts the ends of each bond at the centres of its pieces.
 void state_place_bonds(PlushArena *arena, const RigidModel *model, const Vec3 *centres, PlushPart *bonds);
 

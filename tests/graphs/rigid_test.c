@@ -109,6 +109,31 @@ static void colliders_carry_wake_and_let_slide(void **state)
     assert_near(test_point(cook_part("it", 19, FLOOR, 2.0), 0).x, 2 * 2 / (2 * 0.3 * GRAVITY), 0.04);
 }
 
+static void a_sleeper_wakes_when_its_world_changes(void **state)
+{
+    (void)state;
+    static const char *const NODES =
+        CUBE "  up: {type: transform, in: cube, translate: [0, 0.1, 0]}\n"
+             "  floor: {type: grid, size: [4, 4]}\n"
+             "  trap: {type: wrangle, in: floor, code: 'if frame >= 24 then remove() end'}\n"
+             "  it: {type: rigid_solve, in: up, drag_rate: 0, %s}\n";
+    const double fall = GRAVITY / 8; // In half a second.
+    const struct {
+        const char *change;
+        double height;
+    } cases[] = {
+        {"ground: false, collider: trap", 0.1 - fall},
+        {"ground: $(frame < 24)", 0.1 - fall},
+        {"ground_height: '$(frame < 24 and 0 or -0.2)', bounce: 0", -0.1},
+        {"ground_height: {keys: {23: 0, 30: 0.1}}", 0.2},
+        {"gravity: '$({0, frame < 24 and -9.81 or 9.81, 0})'", 0.1 + fall},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(vec3_length(velocity_of(cook_part("it", 23, NODES, cases[i].change), 0)) == 0);
+        assert_near(test_point(cook_part("it", 35, NODES, cases[i].change), 0).y, cases[i].height, 0.03);
+    }
+}
+
 static void glue_holds_until_an_impact_or_a_force_breaks_it(void **state)
 {
     (void)state;
@@ -331,6 +356,7 @@ int main(void)
         TEST(a_collision_keeps_momentum_and_nothing_tunnels),
         TEST(concave_pieces_collide_by_their_parts),
         TEST(colliders_carry_wake_and_let_slide),
+        TEST(a_sleeper_wakes_when_its_world_changes),
         TEST(glue_holds_until_an_impact_or_a_force_breaks_it),
         TEST(a_landing_on_chips_breaks_as_one_on_the_ground_does),
         TEST(wrong_inputs_are_named),

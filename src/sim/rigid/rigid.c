@@ -175,6 +175,13 @@ static void substep(World *world, float share)
     bodies_move(world);
 }
 
+static void wake_from_collider(const RigidModel *model, RigidState *state)
+{
+    for (size_t i = 0; i < state->contacts.count; i++)
+        if ((size_t)state->contacts.items[i].b > model->hull_count)
+            state->still[model->hulls[state->contacts.items[i].a].piece] = 0;
+}
+
 void rigid_step(PlushArena *arena, const RigidModel *model, const RigidFrame *frame, RigidState *state)
 {
     World world = {arena,
@@ -188,6 +195,8 @@ void rigid_step(PlushArena *arena, const RigidModel *model, const RigidFrame *fr
                    .boxes = PLUSH_NEW_RAW(arena, Box, model->hull_count),
                    .collider_points = PLUSH_NEW_RAW(arena, Vec3, frame->collider.point_count),
                    .collider_velocities = PLUSH_NEW_RAW(arena, Vec3, frame->collider.point_count)};
+    if (frame->collider_is_new)
+        wake_from_collider(model, state);
     bodies_gather(&world);
     for (int i = 0; i < frame->substeps; i++) {
         plush_poll();

@@ -67,6 +67,7 @@ typedef struct {
     float ground;     // Its height.
     TriMesh collider; // At the frame's start.
     const Vec3 *collider_after;
+    bool collider_is_new; // It is not the last frame's, so what slept on that wakes.
 } RigidFrame;
 
 RigidModel rigid_model(PlushArena *arena, const Bullet *bullet, const Stock *stocks, size_t count,
