@@ -221,6 +221,25 @@ static bool is_note(const PlushAttribute *attribute)
     return *attribute->name == '.';
 }
 
+static bool is_taken(const Encoder *encoder, const char *property, const PlushAttribute *attribute)
+{
+    for (size_t i = 0; i < encoder->properties.count; i++)
+        if (string_equal(encoder->properties.items[i].name, property))
+            return true;
+    const char *owner = usd_our_name(property);
+    return !string_equal(owner, attribute->name) && plush_part_find(&encoder->part, owner);
+}
+
+// A name that would be read back as another of the part's attributes gets a number.
+static const char *primvar_name(const Encoder *encoder, const PlushAttribute *attribute)
+{
+    const char *stem = usd_identifier(encoder->arena, attribute->name, strlen(attribute->name), ':');
+    const char *property = plush_format(encoder->arena, "primvars:%s", stem);
+    for (int number = 2; is_taken(encoder, property, attribute); number++)
+        property = plush_format(encoder->arena, "primvars:%s_%d", stem, number);
+    return property;
+}
+
 static void add_attribute(Encoder *encoder, const PlushAttribute *attribute)
 {
     static const char *const interpolations[DOMAIN_COUNT] = {"vertex", "faceVarying", "uniform", "constant"};
@@ -237,8 +256,7 @@ static void add_attribute(Encoder *encoder, const PlushAttribute *attribute)
     if (old && string_starts(old->property, "primvars:") && string_equal(usd_our_name(old->property), attribute->name))
         property.name = old->property;
     if (!property.name)
-        property.name = plush_format(encoder->arena, "primvars:%s",
-                                     usd_identifier(encoder->arena, attribute->name, strlen(attribute->name), ':'));
+        property.name = primvar_name(encoder, attribute);
     const char *declared = original_type(encoder, property.name, property.type);
     if (usd_type_named(declared) && usd_type_named(declared)->code == usd_type_named(property.type)->code &&
         string_ends(declared, "[]"))

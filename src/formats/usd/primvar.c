@@ -148,8 +148,18 @@ static PlushDomain domain_of(const char *interpolation, PlushKind kind)
     return has_corners && string_equal(interpolation, "faceVarying") ? PLUSH_ON_CORNER : PLUSH_ON_POINT;
 }
 
+static bool fits_ints(UsdValue value)
+{
+    bool fits = value.kind == USD_DOUBLE && value.width == 1;
+    for (size_t i = 0; fits && i < value.count; i++)
+        fits = fabs(value.doubles[i]) <= INT32_MAX;
+    return fits;
+}
+
 static PlushType type_of(UsdMoment *moment, const UsdPrimvar *primvar, UsdValue value)
 {
+    if (string_equal(primvar->property, "ids") && fits_ints(value)) // USD has them in 64 bits, and few need that.
+        return PLUSH_TYPE_INT;
     for (const UsdAlias *alias = USD_ALIASES; alias->ours; alias++)
         if (string_equal(alias->ours, primvar->name) && (value.kind != USD_INT) == (alias->type != PLUSH_TYPE_INT) &&
             usd_is_numeric(value) && plush_type_size(alias->type) == value.width * sizeof(float))

@@ -101,6 +101,31 @@ static void names_and_text_stay_text(void **state)
     assert_int_equal(test_read_geometry("a.obj", 1)->parts->point_count, 4);
 }
 
+static void usd_keeps_ids_and_attributes_whose_names_are_alike(void **state)
+{
+    (void)state;
+    PlushPart part = {"/specks", PLUSH_POINTS};
+    *plush_part_new_points(test_arena(), &part, 1) = (Vec3){0};
+    *(int32_t *)plush_part_new_attribute(test_arena(), &part, "id", PLUSH_ON_POINT, PLUSH_TYPE_INT) = 7;
+    static const char *const names[][2] = {{"x y", "x_y_2"}, {"x-y", "x_y_3"}, {"x_y", "x_y"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        *(int32_t *)plush_part_new_attribute(test_arena(), &part, names[i][0], PLUSH_ON_POINT, PLUSH_TYPE_INT) = (int)i;
+    for (const char *const *file = PLUSH_NAMES("specks.usda", "specks.usdc"); *file; file++) {
+        test_write_frames((WriteOptions){*file}, &(PlushValue){1, &part}, 1);
+        const PlushPart *back = test_read_geometry(*file, 1)->parts;
+        const int32_t *id = plush_part_items(back, "id", PLUSH_ON_POINT, PLUSH_TYPE_INT);
+        assert_true(id && *id == 7);
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            const int32_t *number = plush_part_items(back, names[i][1], PLUSH_ON_POINT, PLUSH_TYPE_INT);
+            assert_true(number && *number == (int)i);
+        }
+    }
+    test_write("wide.usda", "#usda 1.0\ndef Points 'p' {point3f[] points = [(0, 0, 0)]\nint64[] ids = [5000000000]}");
+    const double *wide =
+        plush_part_items(test_read_geometry("wide.usda", 1)->parts, "id", PLUSH_ON_POINT, PLUSH_TYPE_DOUBLE);
+    assert_true(wide && *wide == 5e9);
+}
+
 static void a_layer_over_new_topology_hides_what_no_longer_fits(void **state)
 {
     (void)state;
@@ -187,6 +212,7 @@ int main(void)
         TEST(every_format_keeps_a_far_part_exact),
         TEST(topology_changes_and_parts_come_and_go),
         TEST(names_and_text_stay_text),
+        TEST(usd_keeps_ids_and_attributes_whose_names_are_alike),
         TEST(a_layer_over_new_topology_hides_what_no_longer_fits),
         TEST(floats_print_short_and_read_back),
         TEST(damage_gives_an_error_that_names_the_file),
