@@ -201,7 +201,7 @@ static bool mention_param(const Reader *reader, Param *param)
     findings->early |= param->state == PARAM_UNSEEN;
     findings->depth = param->findings.depth >= findings->depth ? param->findings.depth + 1 : findings->depth;
     sign(findings, &param->findings.signature, sizeof param->findings.signature);
-    if (param->findings.iterates && evaluation->about->scope->region != param->scope->region)
+    if (param->findings.iterates && evaluation->about && evaluation->about->scope->region != param->scope->region)
         evaluation_fail(evaluation, reader->place,
                         "'%s' varies with the iteration of an outer loop, which an inner "
                         "loop cannot see; carry it in an attribute",

@@ -349,6 +349,10 @@ static void bodies_capture_outer_nodes(void **state)
     assert_refused(toy_load(LOOP("output: a, nodes: {w: {type: save, in: a, file: f}}")), "cannot be inside a body");
     assert_refused(toy_load(LOOP("output: m, nodes: {m: {type: ball}}}, x: {type: move, in: l/m")),
                    "cannot be read from outside");
+    toy_write("timed.yaml", "params: {n: 1}\nframes: $n\nnodes: {b: {type: ball}}\noutputs: {out: b}");
+    assert_refused(
+        toy_load(LOOP("output: i, nodes: {i: {type: graph, file: timed.yaml, n: $iteration}}"), "frames={of: l/i}"),
+        "frames cannot change");
 }
 
 // All of these agree on the first frame and iteration, and must still not share a key.
