@@ -7,5 +7,7 @@ _plush() {
     read -a words <<<"$line"
     [[ $line == *[^\\][[:space:]] ]] && words+=('')
     mapfile -t COMPREPLY < <("${1/#\~/$HOME}" --complete "${words[@]:1}" 2>/dev/null | cut -f1)
+    # bash puts an offer on the line as it is, and a node's name may hold a semicolon.
+    ((${#COMPREPLY[@]} == 0)) || mapfile -t COMPREPLY < <(printf '%q\n' "${COMPREPLY[@]}")
 }
 complete -o default -F _plush plush

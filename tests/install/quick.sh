@@ -67,6 +67,8 @@ expect 'flags' $'--frame\n--frames' "$(offers 'plush inspect --set a=b --fr')"
 expect 'choices' verify "$(offers 'plush cache --cache x v')"
 expect 'types' cloth_solve "$(offers 'plush nodes cloth_s')"
 expect 'nodes' ball "$(offers 'plush run shot.yaml bal')"
+echo '{plush: 1, nodes: {"a;b": {type: grid}}}' >odd.yaml
+expect 'names stay words' 'a\;b' "$(offers 'plush run odd.yaml a')"
 expect 'files are left to the shell' '' "$(offers 'plush run shot.yaml --out ')$(offers 'plush run ')"
 
 # Uninstalling leaves what is not ours.
