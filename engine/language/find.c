@@ -3,8 +3,6 @@
 
 #include <limits.h>
 
-enum { MAX_RENAMES = 32 };
-
 Writing *entry_writing(const Entry *entry, int key)
 {
     Writing *writing = entry->writings;

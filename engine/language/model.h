@@ -3,9 +3,8 @@
 //   expand   makes an Entry for every node in every instance, with the overrides that reach it (expand.c, overrides.c)
 //   lock     refuses the overrides that a template has not opened (locks.c)
 //   time     settles frames, rate and pre-roll (timing.c)
-//   wire     follows names through instances, slots and bypasses, and emits each GraphNode in order (links.c,
-//   wiring.c),
-//            with its parameters evaluated (settings.c)
+//   wire     follows names through instances, slots and bypasses, and emits each GraphNode in order
+//            (links.c, wiring.c), with its parameters evaluated (settings.c)
 //
 // Each stage goes on past errors, so that one load reports them all.
 #pragma once
@@ -18,7 +17,7 @@ typedef struct Stage Stage;
 typedef struct Vertex Vertex;
 typedef struct Region Region;
 
-enum { MAX_NODES = 1000000, MAX_NESTING = 64, DEFAULT_FPS = 24 };
+enum { MAX_NODES = 1000000, MAX_NESTING = 64, MAX_RENAMES = 32, DEFAULT_FPS = 24 };
 
 // What can be written on a node is numbered: these, then its inputs, then its parameters.
 enum {
@@ -257,10 +256,6 @@ Loader loader_for_types(PlushArena *arena, const PlushGraphOptions *options);
 Interface *interface_of_type(Loader *loader, const char *name, const PlushNodeType *type);
 const Interface *interface_of_layers(Loader *loader, const char *name, Layers layers, bool locked);
 const Interface *interface_of_slot(Loader *loader, const Tree *slot);
-// The node type or template that a source means by this name. NULL, having reported why, if there is none.
-const Interface *interface_find(Loader *loader, const Entry *about, const char *name, Place place);
-// The same for the graph file at this absolute path.
-const Interface *interface_of_file(Loader *loader, const char *path, Place place);
 // Numbers a name. False if it is taken.
 bool interface_add_key(PlushArena *arena, Interface *interface, const char *name, int key);
 // Under its present or a former name.
@@ -274,6 +269,13 @@ const char *interface_title(PlushArena *arena, const Interface *interface);
 // Why a key is unknown, with the nearest that is known.
 const char *interface_lacks(Messages *messages, const Interface *interface, const char *name);
 NameList port_names(PlushArena *arena, const PlushPort *ports, size_t count);
+
+// types.c
+
+// The node type or template that a source means by this name. NULL, having reported why, if there is none.
+const Interface *interface_find(Loader *loader, const Entry *about, const char *name, Place place);
+// The same for the graph file at this absolute path.
+const Interface *interface_of_file(Loader *loader, const char *path, Place place);
 // Every name that `type` could take in this folder, which may be NULL.
 NameList type_names(const Loader *loader, const char *folder);
 // Whether plush itself gives the name a meaning as a `type`.
@@ -378,7 +380,7 @@ const PlushData *rule_value(const Interface *interface, const PlushData *rule, c
 // Fills in what an interface knows of a node type's defaults.
 void settings_read_defaults(Loader *loader, Interface *interface);
 
-// origins.c
+// describe_node.c
 
 // NULL unless the parameter is a body, and is set.
 const PlushBody *node_body(const GraphNode *node, const PlushParam *param);

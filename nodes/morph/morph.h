@@ -22,6 +22,12 @@ typedef struct {
 
 // Measures `targets` against `rest`, and then splits them. NULL on failure.
 MorphSet *morph_set_build(PlushCook *cook, const PlushParams *params);
+// Adds the halves that `splits` asks for to the set's morphs, in the arena. Its parts are left as they are.
+bool morph_set_split(PlushCook *cook, PlushArena *arena, const PlushParams *params, MorphSet *set);
+// Makes `names` and `places` again, from the morphs.
+void morph_set_list_names(PlushArena *arena, MorphSet *set);
+// Finds the target, or adds an empty one.
+MorphTarget *morph_target_called(PlushArena *arena, Morphs *morphs, const char *name);
 // The target's place in `names`. -1, with an error that starts with `user`, if there is none.
 int32_t morph_set_find(PlushCook *cook, const MorphSet *set, const char *name, const char *user);
 // "; did you mean 'NAME'?", or else a list of the names.

@@ -1,11 +1,8 @@
 // Turns what is wired to a morph node into its targets.
 #include "base/path.h"
 #include "base/text.h"
-#include "geo/attribute.h"
 #include "geo/deform/morphing.h"
 #include "nodes/morph/morph.h"
-
-enum { MOST_NAMES_LISTED = 12 };
 
 // One part of one wired shape.
 typedef struct {
@@ -26,27 +23,6 @@ typedef struct {
     LIST(Sculpt) sculpts;
     NameList wired;
 } Builder;
-
-const char *morph_hint(PlushArena *arena, const char *wrong, NameList names)
-{
-    const char *nearest = plush_nearest_name(wrong, names.items, names.count);
-    if (nearest)
-        return plush_format(arena, "; did you mean '%s'?", nearest);
-    Text text = {arena};
-    for (size_t i = 0; i < min_size(names.count, MOST_NAMES_LISTED); i++)
-        text_print(&text, "%s%s", i ? ", " : ": ", names.items[i]);
-    text_print(&text, "%s", names.count > MOST_NAMES_LISTED ? " and more" : "");
-    return text_string(&text);
-}
-
-int32_t morph_set_find(PlushCook *cook, const MorphSet *set, const char *name, const char *user)
-{
-    const char *const *found = map_get_name(&set->places, name);
-    if (!found)
-        plush_fail(cook, "%s names the target '%s', which is not among the %zu that there are%s", user, name,
-                   set->names.count, morph_hint(plush_scratch(cook), name, set->names));
-    return found ? (int32_t)(found - set->names.items) : -1;
-}
 
 // By name or else, if there are as many, by place. The number of parts if there is none.
 static size_t match_part(const MorphSet *set, const PlushValue *value, size_t index)
@@ -119,30 +95,6 @@ static void measure_chunk(void *context, PlushChunk chunk)
         morph_measure(chunk.scratch, gauge, points, sculpt->stored);
 }
 
-static MorphTarget *target_called(PlushArena *arena, Morphs *morphs, const char *name)
-{
-    if (!morphs_find(morphs, name))
-        LIST_PUSH(arena, &morphs->targets, (MorphTarget){name});
-    return morphs_find(morphs, name);
-}
-
-static void list_names(PlushArena *arena, MorphSet *set)
-{
-    Map seen = {0};
-    set->names = (NameList){0};
-    set->places = (Map){0};
-    for (size_t p = 0; p < set->count; p++)
-        for (size_t t = 0; t < set->morphs[p].targets.count; t++) {
-            const char *name = set->morphs[p].targets.items[t].name;
-            void **slot = map_slot_name(arena, &seen, name);
-            if (!*slot)
-                LIST_PUSH(arena, &set->names, name);
-            *slot = set;
-        }
-    for (size_t i = 0; i < set->names.count; i++)
-        *map_slot_name(arena, &set->places, set->names.items[i]) = (void *)&set->names.items[i];
-}
-
 static bool check_inbetween(Builder *builder, const PlushData *between)
 {
     const PlushData *all = &builder->params->inbetweens;
@@ -171,76 +123,12 @@ static void add_shapes(Builder *builder, bool whole)
         const Sculpt *sculpt = &builder->sculpts.items[i];
         if ((sculpt->at == 1) != whole)
             continue;
-        MorphTarget *target = target_called(builder->arena, &builder->set->morphs[sculpt->part], sculpt->target);
+        MorphTarget *target = morph_target_called(builder->arena, &builder->set->morphs[sculpt->part], sculpt->target);
         if (!whole && target->shape_count == 0) // The whole target leaves this part alone.
             morph_target_put(builder->arena, target, (MorphShape){1});
         morph_target_put(builder->arena, target, sculpt->shape);
     }
-    list_names(builder->arena, builder->set);
-}
-
-// A part that lacks the mask lies wholly outside it.
-static bool split_part(Builder *builder, Morphs *morphs, const PlushData *split)
-{
-    PlushArena *arena = builder->arena;
-    const PlushAttribute *mask = plush_part_find(&morphs->base, plush_data_text(split, "mask"));
-    bool masked = mask && type_width(mask->type) == 1;
-    if (!morphs_find(morphs, split->key))
-        return masked;
-    size_t count = morphs->base.point_count;
-    float *shares = PLUSH_NEW(arena, float, count);
-    if (masked) {
-        PlushAttribute on_points = attribute_promote(arena, &morphs->base, mask, PLUSH_ON_POINT, REDUCE_GREATEST);
-        shares = attribute_floats(arena, &on_points);
-    }
-    const MorphTarget whole = *morphs_find(morphs, split->key);
-    const PlushData *into = plush_data_find(split, "into");
-    for (size_t side = 0; side < into->count; side++) {
-        for (size_t i = 0; i < count; i++)
-            shares[i] = side ? 1 - shares[i] : clampf(shares[i], 0, 1);
-        MorphTarget half = morph_target_masked(arena, &whole, shares, count);
-        half.name = into->items[side].text;
-        *target_called(arena, morphs, half.name) = half;
-    }
-    return masked;
-}
-
-static bool split_target(Builder *builder, const PlushData *split)
-{
-    const PlushData *into = plush_data_find(split, "into");
-    if (morph_set_find(builder->cook, builder->set, split->key, "`splits`") < 0)
-        return false;
-    if (into->count < 1 || into->count > 2 ||
-        (into->count == 2 && string_equal(into->items[0].text, into->items[1].text)))
-        return plush_fail(builder->cook, "'%s' must split `into` one name, or two that differ: [INSIDE, OUTSIDE]",
-                          split->key);
-    for (size_t side = 0; side < into->count; side++)
-        if (map_get_name(&builder->set->places, into->items[side].text))
-            return plush_fail(builder->cook, "'%s' cannot split into '%s', which is a target already", split->key,
-                              into->items[side].text);
-    bool masked = false;
-    for (size_t p = 0; p < builder->set->count; p++)
-        masked |= split_part(builder, &builder->set->morphs[p], split);
-    list_names(builder->arena, builder->set);
-    return masked || plush_fail(builder->cook, "cannot split '%s': the base has no group or mask '%s'", split->key,
-                                plush_data_text(split, "mask"));
-}
-
-// A half may be split again, so each turn takes a split whose target is there by now. If none is, the first left fails.
-static bool split_all(Builder *builder)
-{
-    size_t count = builder->params->splits.count;
-    PlushData *splits = PLUSH_COPY(builder->arena, PlushData, builder->params->splits.items, count);
-    for (size_t done = 0; done < count; done++) {
-        size_t ready = done;
-        while (ready < count && !map_get_name(&builder->set->places, splits[ready].key))
-            ready++;
-        ready = ready < count ? ready : done;
-        if (!split_target(builder, &splits[ready]))
-            return false;
-        splits[ready] = splits[done];
-    }
-    return true;
+    morph_set_list_names(builder->arena, builder->set);
 }
 
 // Makes the set's parts, and its morphs again from those.
@@ -286,7 +174,8 @@ static bool build(Builder *builder)
     add_shapes(builder, false);
     if (builder->sculpts.count && !store_and_measure(builder))
         return false;
-    return !params->splits.count || (split_all(builder) && store(builder));
+    return !params->splits.count ||
+           (morph_set_split(builder->cook, builder->arena, params, builder->set) && store(builder));
 }
 
 MorphSet *morph_set_build(PlushCook *cook, const PlushParams *params)
@@ -305,6 +194,6 @@ MorphSet *morph_set_build(PlushCook *cook, const PlushParams *params)
     if (set->count && (!gather_sculpts(&builder) || !build(&builder)))
         return NULL;
     plush_arena_destroy(builder.arena);
-    list_names(arena, set);
+    morph_set_list_names(arena, set);
     return set;
 }

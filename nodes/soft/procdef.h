@@ -1,8 +1,7 @@
 // The parameters of procdef_solve, and what they make of each part.
 #pragma once
 
-#include "plush/node.h"
-#include "sim/shape/shape.h"
+#include "nodes/soft/pokes.h"
 
 struct PlushParams {
     PlushRamp along, across, through;
@@ -29,3 +28,8 @@ typedef struct {
 // Fills in one Flesh for each of the part's points, for a frame of `seconds` that starts at `clock`.
 bool flesh_of_part(PlushCook *cook, const PlushParams *params, const PlushPart *part, Clock clock, float seconds,
                    Flesh *flesh);
+
+// Arrays of its own, with the points about `origin`. What the value lacks is zero.
+ShapeState procdef_read_state(PlushArena *arena, const PlushValue *value, Vec3d origin);
+// Fills the output with the input's parts in this state, each with its clock.
+void procdef_write_state(const Poking *poking, const Clock *clocks);

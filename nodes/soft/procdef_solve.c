@@ -1,10 +1,7 @@
 // Soft bodies that move by stretching their own flesh.
 #include "nodes/body/body.h"
-#include "nodes/soft/pokes.h"
 #include "nodes/soft/procdef.h"
 #include "value/part.h"
-
-#include <string.h>
 
 typedef struct {
     Vec3d origin; // Among the bodies, where floats are fine enough for a substep.
@@ -36,48 +33,13 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     return prepared;
 }
 
-static ShapeState gather_state(PlushArena *arena, const Prepared *prepared, const PlushValue *value)
-{
-    return (ShapeState){
-        PLUSH_COPY(arena, Vec3, value_points_about(arena, value, prepared->origin), prepared->rest.point_count),
-        value_gather(arena, value, "v", PLUSH_TYPE_VECTOR, NULL),
-        value_gather(arena, value, ".turn", PLUSH_TYPE_VEC4, NULL),
-        value_gather(arena, value, ".touched", PLUSH_TYPE_BOOL, NULL)};
-}
-
-static void store(PlushArena *arena, PlushPart *part, const char *name, PlushType type, const void *items)
-{
-    memcpy(part_new_raw(arena, part, name, PLUSH_ON_POINT, type, part->point_count), items,
-           part->point_count * plush_type_size(type));
-}
-
-static void output_state(const Poking *poking, const Clock *clocks)
-{
-    PlushArena *arena = plush_scratch(poking->cook);
-    const PlushValue *in = plush_input(poking->cook, "in");
-    for (size_t p = 0, first = 0; p < in->part_count; first += in->parts[p++].point_count) {
-        PlushPart part = in->parts[p];
-        part.origin = poking->origin;
-        memcpy(plush_part_new_points(arena, &part, part.point_count), poking->state.points + first,
-               part.point_count * sizeof(Vec3));
-        store(arena, &part, "v", PLUSH_TYPE_VECTOR, poking->state.velocities + first);
-        store(arena, &part, ".turn", PLUSH_TYPE_VEC4, poking->state.turns + first);
-        store(arena, &part, ".touched", PLUSH_TYPE_BOOL, poking->state.touched + first);
-        for (size_t i = 0; i < poking->memories.count; i++)
-            store(arena, &part, poking->memories.items[i].name, PLUSH_TYPE_FLOAT,
-                  poking->memories.items[i].values + first);
-        memcpy(plush_part_new_array(arena, &part, ".clock", PLUSH_TYPE_DOUBLE, 2), &clocks[p], sizeof(Clock));
-        plush_value_add(arena, plush_output(poking->cook, "out"), &part);
-    }
-}
-
 // The state as `value` has it. NULL on failure.
 static const Prepared *begin(PlushCook *cook, const PlushValue *value, Poking *poking)
 {
     const Prepared *prepared = check_pose_of(cook, "in", "rest") ? plush_prepared(cook) : NULL;
     if (prepared)
         *poking = (Poking){cook, &prepared->rest, shape_model_neighbours(prepared->model), prepared->origin,
-                           gather_state(plush_scratch(cook), prepared, value)};
+                           procdef_read_state(plush_scratch(cook), value, prepared->origin)};
     return prepared;
 }
 
@@ -107,7 +69,7 @@ static bool start(PlushCook *cook, const PlushParams *params)
     Clock *clocks = PLUSH_NEW(plush_scratch(cook), Clock, in->part_count);
     for (size_t p = 0; p < in->part_count; p++)
         clocks[p].cycle = plush_time(cook) / plush_params_for(cook, in->parts[p].name)->period;
-    output_state(&poking, clocks);
+    procdef_write_state(&poking, clocks);
     return true;
 }
 
@@ -181,7 +143,7 @@ static bool step(PlushCook *cook, const PlushParams *params)
     pokes_drag(&poking, &params->drags, &frame);
     pokes_touch(&poking, &params->touches, &frame);
     shape_step(arena, prepared->model, &frame, poking.state);
-    output_state(&poking, clocks);
+    procdef_write_state(&poking, clocks);
     return true;
 }
 

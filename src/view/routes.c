@@ -231,7 +231,7 @@ static bool route_export(Query *query)
 {
     PlushData nodes = data_as_list(plush_data_find(query->asked, "nodes"));
     const char *path;
-    return save_glb(query->viewer, query->arena, &nodes, &path, &query->error) &&
+    return export_glb(query->viewer, query->arena, &nodes, &path, &query->error) &&
            reply_with(query, data_of_field(query->arena, "file", PLUSH_DATA_OF_TEXT(path)));
 }
 

@@ -1,4 +1,4 @@
-// The two things that the viewer writes: edits as a layer, and what is on show as GLB.
+// Saving the edits as a layer.
 #include "view/patch.h"
 #include "view/viewer.h"
 
@@ -11,7 +11,7 @@
 
 enum { MOST_FILE_BYTES = 16 << 20 };
 
-static const char *name_of(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
+const char *file_name(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
 
 static const char *real_path(PlushArena *arena, const char *path)
 {
@@ -23,7 +23,7 @@ static const char *real_path(PlushArena *arena, const char *path)
 // How a layer beside the graph names it. A shipped graph's layers go in the working directory, never in the install.
 static const char *name_from_layer(const char *path)
 {
-    return strncmp(path, "plush:", strlen("plush:")) ? name_of(path) : path;
+    return strncmp(path, "plush:", strlen("plush:")) ? file_name(path) : path;
 }
 
 // Where layers go: "" or a folder with its last slash.
@@ -193,45 +193,4 @@ PlushData save_command(PlushArena *arena, const Viewer *viewer)
     push_flags(arena, &words, "--row", &flags->row, flags->row != NULL);
     push_flags(arena, &words, "--set", flags->sets, flags->set_count);
     return words;
-}
-
-#define EXPORTED "viewer-export"
-#define EXPORTER "viewer-exporter"
-
-// The edited graph, with nodes that write the others.
-static const PlushGraph *graph_to_export(Viewer *viewer, PlushArena *arena, const PlushData *nodes)
-{
-    const char *name = name_of(viewer->options.path);
-    PlushData merge = data_of_field(arena, "type", PLUSH_DATA_OF_TEXT("merge"));
-    plush_data_put(arena, &merge, "in", *nodes);
-    PlushData write = data_of_field(arena, "type", PLUSH_DATA_OF_TEXT("write"));
-    put_text(arena, &write, "in", EXPORTED);
-    put_text(arena, &write, "file", plush_format(arena, "%.*s.viewed.glb", (int)strcspn(name, ".$"), name));
-    PlushData added = data_of_field(arena, EXPORTED, merge);
-    plush_data_put(arena, &added, EXPORTER, write);
-    PlushData layer = data_of_field(arena, "nodes", added);
-    const PlushGraph *edited =
-        viewer->saved ? graph_keep(arena, plush_graph_with(viewer->saved, &viewer->edits)) : NULL;
-    return edited ? graph_keep(arena, plush_graph_with(edited, &layer)) : NULL;
-}
-
-static void destroy_engine(void *engine) { plush_engine_destroy(engine); }
-
-// An engine of its own, on the same cache, leaves the page's free.
-bool save_glb(Viewer *viewer, PlushArena *arena, const PlushData *nodes, const char **path, PlushError *error)
-{
-    PlushArena *lock = viewer_lock(arena, viewer);
-    const PlushGraph *graph = viewer->take ? graph_to_export(viewer, arena, nodes) : NULL;
-    double frame = graph ? viewer->take->first + (double)take_index(viewer->take, viewer->playhead) : 0;
-    plush_arena_destroy(lock);
-    if (!graph)
-        return plush_error_set(error, "the graph has errors");
-    PlushEngine *engine = plush_engine_create(&viewer->options.engine, error);
-    if (!engine)
-        return false;
-    plush_arena_defer(arena, destroy_engine, engine);
-    PlushRunOptions run = {graph, (const char *[]){EXPORTER}, 1, true, frame, frame, viewer->options.run.out};
-    PlushReport report = plush_run(arena, engine, &run);
-    *path = report.file_count ? report.files[0] : "";
-    return report.status == PLUSH_OK || plush_error_set(error, "%s", report.messages);
 }

@@ -123,10 +123,15 @@ bool stamps_changed(const Stamps *stamps);
 bool save_edits(Viewer *viewer, PlushArena *arena, const char *name, PlushError *error);
 // The words of the `plush run` that gives what the files now say.
 PlushData save_command(PlushArena *arena, const Viewer *viewer);
-// Writes the nodes at the playhead as a GLB file under the output folder. It takes the lock itself.
-bool save_glb(Viewer *viewer, PlushArena *arena, const PlushData *nodes, const char **path, PlushError *error);
 // The folder of the graph, with its last slash.
 const char *graph_folder(PlushArena *arena, const Viewer *viewer);
+// What follows the last slash. It needs no lock.
+const char *file_name(const char *path);
+
+// export.c
+
+// Writes the nodes at the playhead as a GLB file under the output folder. It takes the lock itself.
+bool export_glb(Viewer *viewer, PlushArena *arena, const PlushData *nodes, const char **path, PlushError *error);
 
 // routes.c
 

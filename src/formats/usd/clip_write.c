@@ -53,13 +53,6 @@ static void add_matrices(Job *job, const char *name, const Transform *transforms
     add_uniform(job, job->skeleton_path, name, "matrix4d[]", (UsdValue){USD_DOUBLE, job->count, 16, .items = rows});
 }
 
-static void define(Job *job, const char *path, const char *type)
-{
-    UsdDraftPrim *prim = usd_draft_prim(job->writer.root, path);
-    prim->specifier = USD_DEF;
-    prim->type = type;
-}
-
 static void define_skeleton(Job *job)
 {
     PlushArena *arena = job->writer.arena;
@@ -78,8 +71,8 @@ static void define_skeleton(Job *job)
             guard_raise("the joint %.60s lies too deep for USD, which names it by its path", skeleton->names[i]);
         rests[i] = local_transform(skeleton->rest[i]);
     }
-    define(job, "/character", "SkelRoot");
-    define(job, job->skeleton_path = "/character/skeleton", "Skeleton");
+    usd_draft_define(job->writer.root, "/character", "SkelRoot");
+    usd_draft_define(job->writer.root, job->skeleton_path = "/character/skeleton", "Skeleton");
     job->extent = add_property(job, "/character", (UsdDraftProperty){"extent", "float3[]"});
     add_uniform(job, job->skeleton_path, "joints", "token[]", (UsdValue){USD_TEXT, job->count, 1, .texts = job->paths});
     add_matrices(job, "restTransforms", rests);
@@ -112,7 +105,7 @@ static void define_animation(Job *job)
 {
     PlushArena *arena = job->writer.arena;
     const char *path = plush_format(arena, "%s/plush_animation", job->skeleton_path);
-    define(job, path, "SkelAnimation");
+    usd_draft_define(job->writer.root, path, "SkelAnimation");
     usd_draft_set(job->writer.root, usd_draft_prim(job->writer.root, job->skeleton_path),
                   usd_text_entry(arena, "apiSchemas", "token[]", "SkelBindingAPI"));
     add_property(job, job->skeleton_path, (UsdDraftProperty){"skel:animationSource", .target = path});

@@ -16,13 +16,6 @@ void usd_declare_default(UsdWriter *writer, const char *path, UsdDraftProperty p
     LIST_PUSH(writer->arena, &prim->properties, PLUSH_COPY(writer->arena, UsdDraftProperty, &property, 1));
 }
 
-static void define(UsdWriter *writer, const char *path, const char *type)
-{
-    UsdDraftPrim *prim = usd_draft_prim(writer->root, path);
-    prim->specifier = USD_DEF;
-    prim->type = type;
-}
-
 static void clear_flag(UsdWriter *writer, const char *path, const char *key)
 {
     usd_draft_set(writer->root, usd_draft_prim(writer->root, path),
@@ -102,12 +95,12 @@ void usd_declare_track(FormatIo *io, UsdWriter *writer, const UsdTrack *track)
 {
     usd_draft_prim(writer->root, track->path);
     if (!track->known || track->known->part.kind != track->kind)
-        define(writer, track->path, type_of(track->kind));
+        usd_draft_define(writer->root, track->path, type_of(track->kind));
     size_t known = track->space ? strlen(track->space->path) : 0;
     for (size_t end = strlen(track->path); --end > known;) {
         const char *path = track->path[end] == '/' ? string_copy_n(io->arena, track->path, end) : NULL;
         if (path && !usd_draft_prim(writer->root, path)->type)
-            define(writer, path, "Xform");
+            usd_draft_define(writer->root, path, "Xform");
     }
     if (track->space) {
         UsdMoment moment = usd_moment(io, writer->stage, track->times.items[0]);

@@ -36,6 +36,13 @@ UsdDraftPrim *usd_draft_prim(UsdDraft *draft, const char *path)
     return prim;
 }
 
+void usd_draft_define(UsdDraft *draft, const char *path, const char *type)
+{
+    UsdDraftPrim *prim = usd_draft_prim(draft, path);
+    prim->specifier = USD_DEF;
+    prim->type = type;
+}
+
 void usd_draft_set(UsdDraft *draft, UsdDraftPrim *prim, UsdEntry entry)
 {
     for (size_t i = 0; i < prim->metadata.count; i++)

@@ -49,6 +49,8 @@ struct UsdDraft {
 UsdDraft *usd_draft_create(FormatIo *io, PlushArena *arena, const char *path);
 // Finds the prim, or adds it and any missing ancestors as overs.
 UsdDraftPrim *usd_draft_prim(UsdDraft *draft, const char *path);
+// The same, and makes it a `def` of this type, which must last as long as the draft.
+void usd_draft_define(UsdDraft *draft, const char *path, const char *type);
 // Adds or replaces. The value must last as long as the draft.
 void usd_draft_set(UsdDraft *draft, UsdDraftPrim *prim, UsdEntry entry);
 void usd_draft_close(FormatIo *io, UsdDraft *draft);

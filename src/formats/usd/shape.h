@@ -39,6 +39,9 @@ void usd_primvar_read(UsdMoment *moment, UsdShape *shape, UsdPrimvar *primvar);
 // A part that was read at rest as a part of morphs, with its prim's blend shapes for targets.
 PlushPart usd_morphs_read(UsdMoment *moment, const UsdPrim *prim, const PlushPart *part);
 
+// Moves a part that is in the prim's space by the weights that the skeleton's animation gives those blend shapes.
+void usd_morphs_apply(UsdMoment *moment, const UsdPrim *prim, const UsdPrim *skeleton, PlushPart *part);
+
 // Cube, Sphere, Cylinder, Cone, Capsule and Plane.
 bool usd_is_solid(const char *type);
 void usd_solid_read(UsdMoment *moment, const UsdPrim *prim, PlushPart *part);

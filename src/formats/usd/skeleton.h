@@ -1,4 +1,4 @@
-// UsdSkel's bindings, poses and blend shapes.
+// UsdSkel's bindings and poses.
 #pragma once
 
 #include "formats/usd/attribute.h"
@@ -8,6 +8,11 @@ const UsdPrim *usd_skeleton_of(UsdMoment *moment, const UsdPrim *prim);
 // A binding's attributes are handed down: the nearest prim, from this one up, that has one; and its value there.
 const UsdPrim *usd_skel_holder(UsdMoment *moment, const UsdPrim *prim, const char *name);
 UsdValue usd_skel_get(UsdMoment *moment, const UsdPrim *prim, const char *name);
+// A prim's own list of joints or blend shapes; empty if it has none.
+UsdValue usd_skel_names(UsdMoment *moment, const UsdPrim *prim, const char *name);
+// An index of such a list, and a name's place by that index: the number of names if it is not among them.
+Map usd_index_names(PlushArena *arena, UsdValue names);
+size_t usd_place_of(const Map *places, UsdValue names, const char *name, size_t length);
 // NULL if nothing animates it.
 const UsdPrim *usd_animation_of(UsdMoment *moment, const UsdPrim *skeleton);
 // The first skeleton whose path the pattern matches.
@@ -33,4 +38,3 @@ const char **usd_joint_names(PlushArena *arena, const UsdRig *rig);
 // Each joint's transform from the bind pose to the skeleton's space: for the names in `order`, if that is text, or else
 // for the skeleton's own joints.
 const Transform *usd_skeleton_pose(UsdMoment *moment, const UsdPrim *skeleton, UsdValue order, size_t *count);
-void usd_apply_blend_shapes(UsdMoment *moment, const UsdPrim *prim, const UsdPrim *skeleton, PlushPart *part);

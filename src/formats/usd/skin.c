@@ -176,7 +176,7 @@ bool usd_skin(UsdMoment *moment, const UsdPrim *prim, PlushPart *part, Transform
     if (!skeleton)
         return false;
     moment->posed = true;
-    usd_apply_blend_shapes(moment, prim, skeleton, part);
+    usd_morphs_apply(moment, prim, skeleton, part);
     if (!read_influences(moment, prim, part->point_count, &job))
         return false;
     read_joints(moment, prim, skeleton, &job, part->point_count);
