@@ -49,6 +49,21 @@ static void a_collider_may_change_its_faces(void **state)
     assert_near(place(nodes, 16, MIDDLE).y, 0.255, 0.01);
 }
 
+static void a_thin_closed_prop_holds_cloth_as_a_thick_one_does(void **state)
+{
+    (void)state;
+    const char *form = "board: {type: box, size: [2, %g, 2]}\n"
+                       "  tray: {type: transform, in: board, scale: [%d, 1, 1], rotate: '$({0, 3 * frame, 0})',\n"
+                       "         translate: '$({0, 0.02 * frame - %g, 0})'}\n"
+                       "  x: {type: cloth_solve, in: sheet, collider: tray, thickness: 0.003}";
+    const double depths[] = {0.1, 0.005, 0.001};
+    for (size_t i = 0; i < sizeof depths / sizeof depths[0]; i++)
+        for (int side = -1; side <= 1; side += 2) {
+            const char *nodes = plush_format(test_arena(), form, depths[i], side, depths[i] / 2);
+            assert_near(place(nodes, 15, MIDDLE).y, 0.303, 0.001);
+        }
+}
+
 static void pins_follow_the_input_and_let_go(void **state)
 {
     (void)state;
@@ -273,6 +288,7 @@ int main(void)
         TEST(a_bare_grid_falls_and_nothing_stays_nothing),
         TEST(each_of_several_colliders_moves),
         TEST(a_collider_may_change_its_faces),
+        TEST(a_thin_closed_prop_holds_cloth_as_a_thick_one_does),
         TEST(pins_follow_the_input_and_let_go),
         TEST(flat_panels_set_the_size_and_textures_do_not),
         TEST(a_curved_mesh_keeps_its_shape),

@@ -21,6 +21,7 @@ typedef struct {
     float distance; // Negative inside.
     bool solid;
     float yield;
+    Inside *inside;
 } Surface;
 
 static Surface surface_at(const Colliders *colliders, int32_t triangle, Vec3 point)
@@ -39,7 +40,8 @@ static Surface surface_at(const Colliders *colliders, int32_t triangle, Vec3 poi
     Surface surface = {.normal = block_get(&colliders->facets[triangle / BLOCK].normal, lane),
                        .travel = vec3_scale(vec3_blend(travels[0], travels[1], travels[2], weights), share),
                        .solid = shard->solid[lane],
-                       .yield = shard->yield[lane]};
+                       .yield = shard->yield[lane],
+                       .inside = shard->inside[lane]};
     surface.distance = vec3_dot(away, surface.normal);
     float length = vec3_length(away);
     if (weights.x * weights.y * weights.z == 0 && length > 0.1F * solver->thickest) {
@@ -100,6 +102,17 @@ static void set_planes(const Solver *solver, size_t point, Surface nearest, Surf
     set_plane(solver, point, 1, facing, offset, friction);
 }
 
+// Whether a point is behind a surface and yet outside its solid, as it is over a thin wall or beside a sharp edge.
+static bool is_far_side(const Solver *solver, size_t point, Surface nearest, Surface facing)
+{
+    if (facing.distance >= 0 || !facing.inside)
+        return false;
+    float lift = maxf(solver->materials[point].thickness / 2 - nearest.distance, 0);
+    Vec3 place = vec3_add_scaled(quad_vec3(solver->points[point]), nearest.normal, lift);
+    float remaining = (float)(solver->substeps - solver->substep);
+    return inside_excludes(facing.inside, vec3_add_scaled(place, facing.travel, remaining));
+}
+
 static void touch_point(const Colliders *colliders, size_t point, float reach, Measures *measures, size_t count)
 {
     const Solver *solver = colliders->solver;
@@ -112,10 +125,15 @@ static void touch_point(const Colliders *colliders, size_t point, float reach, M
     if (nearest.distance < -reach) // Nearer triangles may have been left out, so this need not be the inside.
         return;
     solver->depths[point] = maxf(-nearest.distance, 0);
+    Surface facing = touches.facing < 0 ? (Surface){0} : surface_at(colliders, touches.facing, place);
+    if (is_far_side(solver, point, nearest, facing)) {
+        touches = SIMD_CALL(cloth_touches)(colliders, place, 0, measures, count);
+        facing = touches.facing < 0 ? (Surface){0} : surface_at(colliders, touches.facing, place);
+    }
     if (touches.facing < 0)
         set_plane(solver, point, 0, nearest, material->thickness, material->friction);
     else
-        set_planes(solver, point, nearest, surface_at(colliders, touches.facing, place));
+        set_planes(solver, point, nearest, facing);
 }
 
 // Sets how far each point of the block looks, forgets what it last found, and returns the box of the search.
@@ -193,5 +211,10 @@ void colliders_find(Colliders *colliders)
         bvh_refit_boxes(colliders->tree, colliders->swept);
     else
         colliders->tree = bvh_of_boxes(solver->arena, colliders->swept, colliders->count);
+    const float *depths = PLUSH_COPY(solver->scratch, float, solver->depths, solver->count);
+    plush_parallel(solver->block_count, BLOCKS_PER_CHUNK, touch_blocks, colliders);
+    if (!insides_learn(solver->arena, colliders->insides, solver->frame->collider_count))
+        return;
+    memcpy(solver->depths, depths, solver->count * sizeof *depths);
     plush_parallel(solver->block_count, BLOCKS_PER_CHUNK, touch_blocks, colliders);
 }

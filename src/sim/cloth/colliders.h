@@ -2,6 +2,7 @@
 // takes them as moving planes. Nothing is assumed of a collider's topology, and nothing is kept between frames.
 #pragma once
 
+#include "sim/cloth/insides.h"
 #include "sim/cloth/solver.h"
 
 // A block of triangles that lie together, over the whole frame.
@@ -9,6 +10,7 @@ typedef struct {
     Vec3Block corners[3], travels[3];
     bool solid[BLOCK]; // Whether what lies behind it is inside.
     float yield[BLOCK];
+    Inside *inside[BLOCK]; // NULL unless it is of a rigid solid.
     Box before, after;
     Vec3 travel;  // The middle of its corners' travels,
     float spread; // and how far they stray from that.
@@ -30,7 +32,8 @@ typedef struct {
     Facets *facets;
     Box *swept; // Over the substep.
     Bvh *tree;
-    float travel; // The furthest that anything near the cloth moves in the frame.
+    Inside *insides; // For each of the frame's colliders.
+    float travel;    // The furthest that anything near the cloth moves in the frame.
 } Colliders;
 
 // Gathers the triangles that the cloth may reach in this frame.

@@ -12,6 +12,7 @@ typedef struct {
     Vec3 corners[3], travels[3];
     bool solid;
     float yield;
+    Inside *inside;
 } Nearby;
 
 typedef LIST(Nearby) NearbyList;
@@ -46,13 +47,16 @@ static Box cloth_course(const Solver *solver)
     return box_pad(box, deepest + fall + solver->thickest);
 }
 
-static void gather(Colliders *colliders, const ClothCollider *collider, Box course, NearbyList *nearby)
+static void gather(Colliders *colliders, size_t index, Box course, NearbyList *nearby)
 {
     const Solver *solver = colliders->solver;
+    const ClothCollider *collider = &solver->frame->colliders[index];
     const TriMesh *mesh = &collider->mesh;
     Vec3 end = vec3_add_scaled(solver->centre, solver->drift, solver->frame->seconds);
     Box reach = box_pad(course, SURPRISE * solver->model->size);
     int side = enclosure(mesh);
+    colliders->insides[index] = (Inside){.mesh = mesh, .shift = end};
+    Inside *inside = side && collider_is_rigid(collider) ? &colliders->insides[index] : NULL;
     float travel2 = 0;
     LIST_RESERVE(solver->scratch, nearby, nearby->count + mesh->triangle_count);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
@@ -68,6 +72,7 @@ static void gather(Colliders *colliders, const ClothCollider *collider, Box cour
             triangle->yield += side && collider->yield ? maxf(collider->yield[point], 0) / 3 : 0;
         }
         triangle->solid = side != 0;
+        triangle->inside = inside;
         nearby->count += box_overlaps(swept, reach);
         if (box_overlaps(swept, course))
             travel2 = maxf(travel2, vec3_length2(triangle->travels[0]));
@@ -93,6 +98,7 @@ static void pack_shards(void *context, PlushChunk chunk)
                 &job->nearby->items[job->sites[min_size(i * BLOCK + lane, job->nearby->count - 1)].id];
             shard->solid[lane] = triangle->solid;
             shard->yield[lane] = triangle->yield;
+            shard->inside[lane] = triangle->inside;
             for (int k = 0; k < 3; k++) {
                 block_set(&shard->corners[k], lane, triangle->corners[k]);
                 block_set(&shard->travels[k], lane, triangle->travels[k]);
@@ -110,11 +116,11 @@ static void pack_shards(void *context, PlushChunk chunk)
 
 Colliders colliders_prepare(Solver *solver)
 {
-    Colliders colliders = {solver};
+    Colliders colliders = {solver, .insides = PLUSH_NEW(solver->arena, Inside, solver->frame->collider_count)};
     NearbyList nearby = {0};
     Box course = cloth_course(solver);
     for (size_t i = 0; i < solver->frame->collider_count; i++)
-        gather(&colliders, &solver->frame->colliders[i], course, &nearby);
+        gather(&colliders, i, course, &nearby);
 
     Site *sites = PLUSH_NEW_RAW(solver->scratch, Site, nearby.count);
     for (size_t i = 0; i < nearby.count; i++) {
