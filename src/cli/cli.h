@@ -78,6 +78,7 @@ PlushStatus cli_fail(PlushStatus status, const char *format, ...) PLUSH_PRINTF(2
 
 // Ignoring case. The list ends with NULL.
 bool cli_has_extension(const char *path, const char *const *extensions);
+bool cli_is_usd(const char *path);
 // So that the language reads the text as it is.
 const char *cli_double_dollars(PlushArena *arena, const char *text);
 // A record of one field.

@@ -81,7 +81,7 @@ PlushStatus command_new(const Call *call)
     const char *path = call->arguments[0], *file = call->argument_count > 1 ? call->arguments[1] : "character.yaml";
     bool prints = cli_is_stdout(file);
     struct stat existing;
-    if (!cli_has_extension(path, PLUSH_NAMES(".usd", ".usda", ".usdc", ".usdz")))
+    if (!cli_is_usd(path))
         return cli_fail(PLUSH_WRONG, "%s is not a USD shot; usage: plush new SHOT [FILE.yaml]", path);
     if (!prints && !cli_has_extension(file, PLUSH_NAMES(".yaml", ".yml")))
         return cli_fail(PLUSH_WRONG, "the name of a character file ends in .yaml, unlike %s", file);

@@ -75,6 +75,23 @@ static PlushStatus refuse_command(const char *name)
                    : cli_fail(PLUSH_WRONG, "there is no command `%s`; `plush --help` lists them", name);
 }
 
+// Refuses a shot or a script where a graph belongs, naming the command that takes it.
+static PlushStatus check_graph_argument(const Call *call, const Command *command)
+{
+    bool takes_data = command->run == command_inspect && call->argument_count == 1;
+    if (strncmp(command->arguments, "GRAPH", strlen("GRAPH")) != 0 || takes_data)
+        return PLUSH_OK;
+    const char *path = call->arguments[0];
+    if (cli_is_usd(path))
+        return cli_fail(PLUSH_WRONG,
+                        "%s is USD, not a graph: `plush new` starts a character file from it, and `plush inspect` "
+                        "lists its prims",
+                        path);
+    if (cli_has_extension(path, PLUSH_NAMES(".lua")))
+        return cli_fail(PLUSH_WRONG, "%s is a script, not a graph: `plush script` runs it", path);
+    return PLUSH_OK;
+}
+
 static PlushStatus dispatch(Call *call, char **words, size_t count)
 {
     if (!count) {
@@ -108,7 +125,8 @@ static PlushStatus dispatch(Call *call, char **words, size_t count)
     }
     if (call->argument_count < command->least_arguments || call->argument_count > command->most_arguments)
         return cli_fail(PLUSH_WRONG, "usage: plush %s %s", command->name, command->arguments);
-    return command->run(call);
+    PlushStatus status = check_graph_argument(call, command);
+    return status == PLUSH_OK ? command->run(call) : status;
 }
 
 typedef struct {

@@ -13,6 +13,8 @@ bool cli_has_extension(const char *path, const char *const *extensions)
     return false;
 }
 
+bool cli_is_usd(const char *path) { return cli_has_extension(path, PLUSH_NAMES(".usd", ".usda", ".usdc", ".usdz")); }
+
 const char *cli_double_dollars(PlushArena *arena, const char *text)
 {
     char *written = PLUSH_NEW(arena, char, 2 * strlen(text) + 1), *end = written;

@@ -61,12 +61,6 @@ static const char *succeed(TestRun run)
     return run.output;
 }
 
-static void assert_says(TestRun run, int status, const char *words)
-{
-    assert_contains(run.output, words);
-    assert_int_equal(run.status, status);
-}
-
 // The names of the parts that a node gives, each followed by a space.
 static const char *parts_of(const char *graph, const char *node)
 {

@@ -36,12 +36,6 @@ static json_t *parse(const char *text)
     return json;
 }
 
-static void assert_says(TestRun run, int status, const char *words)
-{
-    assert_contains(run.output, words);
-    assert_int_equal(run.status, status);
-}
-
 static void wrong_calls_exit_with_2_and_suggest(void **state)
 {
     (void)state;
@@ -54,6 +48,9 @@ static void wrong_calls_exit_with_2_and_suggest(void **state)
     assert_says(test_plush("run", "shot.yaml", "--frames=5-2"), 2, "run backwards");
     assert_says(test_plush("run", "shot.yaml", "--frames", "1-1e12"), 2, "limits");
     assert_says(test_plush("run", "shot.yaml", "sav"), 2, "save");
+    assert_says(test_plush("run", "anim.usda"), 2, "anim.usda is USD, not a graph: `plush new`");
+    assert_says(test_plush("inspect", "anim.usda", "dot"), 2, "anim.usda is USD, not a graph");
+    assert_says(test_plush("check", "wedge.lua"), 2, "`plush script` runs it");
     assert_says(test_plush("run", "absent.yaml", "--report", "r.json"), 2, "absent.yaml");
     assert_true(json_is_false(json_object_get(parse(test_read("r.json", NULL)), "ok")));
     assert_null(test_read("out/shot.usda", NULL));

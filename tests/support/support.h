@@ -58,3 +58,9 @@ TestRun test_plush_list(const char *const *arguments);
 // Starts it without waiting. Its output goes to the file `log` in the test's folder.
 int test_plush_start(const char *const *arguments, const char *log);
 int test_plush_wait(int process);
+
+static inline void assert_says(TestRun run, int status, const char *words)
+{
+    assert_contains(run.output, words);
+    assert_int_equal(run.status, status);
+}
