@@ -62,8 +62,7 @@ const char *data_brief(PlushArena *arena, const PlushData *data)
     return plush_format(arena, "%.*s%s", length, whole, whole[length] ? "..." : "");
 }
 
-// As in per_part.jacket.layer or points[2].
-static const char *step_name(const Evaluation *evaluation, const Step *step)
+const char *step_name(const Evaluation *evaluation, const Step *step)
 {
     if (!step)
         return evaluation->name;

@@ -78,5 +78,7 @@ const PlushParam *param_inside(const PlushParam *type, const char *key);
 bool param_is_text(const PlushParam *type);
 // 1 for a number, 2 or 3 for a vector, 0 for anything else.
 size_t param_width(const PlushParam *type);
+// As in per_part.jacket.layer or points[2].
+const char *step_name(const Evaluation *evaluation, const Step *step);
 // Short enough for a message.
 const char *data_brief(PlushArena *arena, const PlushData *data);

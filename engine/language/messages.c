@@ -50,19 +50,26 @@ void report_warning(Messages *messages, const Entry *about, Place place, const c
     va_end(arguments);
 }
 
-void report_note(Messages *messages, const char *format, ...)
+void report_lines(Messages *messages, const char *lines)
 {
     if (messages->dropped)
         return;
     Message *latest = &messages->shown.items[messages->shown.count - 1];
+    latest->note = plush_format(messages->arena, "%s%s", latest->note, lines);
+}
+
+void report_note(Messages *messages, const char *format, ...)
+{
+    if (messages->dropped)
+        return;
     Text note = {messages->arena};
-    text_print(&note, "%s  ", latest->note);
+    text_add(&note, "  ", 2);
     va_list arguments;
     va_start(arguments, format);
     text_print_list(&note, format, arguments);
     va_end(arguments);
     text_add(&note, "\n", 1);
-    latest->note = note.bytes;
+    report_lines(messages, note.bytes);
 }
 
 const char *place_brief(PlushArena *arena, Place place)
@@ -139,7 +146,7 @@ const char *source_line(const Source *source, int line)
     return at;
 }
 
-static void add_source_line(Text *text, Place place)
+void place_show(Text *text, Place place)
 {
     const char *line = source_line(place.source, place.line);
     if (!*line || *line == '\n')
@@ -185,7 +192,7 @@ static void add_message(Text *text, const Message *message, double frame)
     for (const char *at = message->cause; *at; at++)
         *at == '\n' ? text_add(text, at, 1) : add_printable(text, at, at + 1);
     text_add(text, "\n", 1);
-    add_source_line(text, place);
+    place_show(text, place);
     text_print(text, "%s", message->note);
     add_trail(text, message->about, place);
 }
@@ -219,6 +226,8 @@ void graph_describe_fault(Text *text, const char *severity, const GraphNode *nod
     Text note = {text->arena};
     PlushData overrides = node ? node_overrides(text->arena, node) : PLUSH_DATA_EMPTY_LIST;
     const Entry *about = node ? node->settings->entry : NULL;
+    if (node)
+        text_print(&note, "%s", culprits_note(text->arena, node->settings, place, cause));
     for (size_t i = 0; i < overrides.count && i < MAX_TRAIL; i++)
         text_print(&note, "  overridden at %s\n", overrides.items[i].text);
     add_message(text, &(Message){severity, cause, text_string(&note), about, place}, frame);

@@ -37,6 +37,8 @@ bool report(Messages *messages, const Entry *about, Place place, const char *for
 void report_warning(Messages *messages, const Entry *about, Place place, const char *format, ...) PLUSH_PRINTF(4, 5);
 // Adds a line below the latest message.
 void report_note(Messages *messages, const char *format, ...) PLUSH_PRINTF(2, 3);
+// The same for whole lines, as they are.
+void report_lines(Messages *messages, const char *lines);
 // All of them, by file and line.
 const char *messages_print(Messages *messages);
 
@@ -51,5 +53,7 @@ NameList names_of(const char *const *names);      // They end with NULL.
 int name_index(NameList names, const char *name); // -1 if absent.
 // The source's text from the start of a line on; "" past its end.
 const char *source_line(const Source *source, int line);
+// Appends its line of the source, with a caret below.
+void place_show(Text *text, Place place);
 // FILE:LINE
 const char *place_brief(PlushArena *arena, Place place);

@@ -373,8 +373,10 @@ void wire_graph(Loader *loader);
 
 // Fills in the node's `settings`, `varies` and `fixed`. `signature` covers its parameters even if they vary.
 void settings_build(Loader *loader, const Entry *entry, GraphNode *node, PlushDigest *signature);
-// The parameters that can be known before the graph's frames are. NULL on failure.
-const PlushParams *settings_early(Loader *loader, const Entry *entry);
+// The parameters that can be known before the graph's frames are, which also go in `early`. NULL on failure.
+const PlushParams *settings_early(Loader *loader, const Entry *entry, Settings *early);
+// For a Setting's `param`.
+const PlushParam *setting_type(const Interface *interface, int param);
 // The value that a `per_part` entry gives a parameter, itself or through its presets; NULL if it gives none.
 const PlushData *rule_value(const Interface *interface, const PlushData *rule, const char *name);
 // Fills in what an interface knows of a node type's defaults.
@@ -386,6 +388,12 @@ void settings_read_defaults(Loader *loader, Interface *interface);
 const PlushBody *node_body(const GraphNode *node, const PlushParam *param);
 // Its value or, if that varies, its expression or keys.
 PlushData param_describe(PlushArena *arena, const Param *param);
+
+// culprits.c
+
+// Lines for a message at `shown`. They say where each file, pattern or map that the cause names was set, if that was in
+// another source.
+const char *culprits_note(PlushArena *arena, const Settings *settings, Place shown, const char *cause);
 
 // describe_types.c
 

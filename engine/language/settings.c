@@ -121,7 +121,7 @@ void settings_read_defaults(Loader *loader, Interface *interface)
     interface->preset_values = values;
 }
 
-static const PlushParam *setting_type(const Interface *interface, int param)
+const PlushParam *setting_type(const Interface *interface, int param)
 {
     return (size_t)param < interface->params.count ? &interface->params.items[param] : &interface->per_part;
 }
@@ -339,10 +339,11 @@ void settings_build(Loader *loader, const Entry *entry, GraphNode *node, PlushDi
     *signature = node->varies ? hasher_digest(&varying) : node->fixed.digest;
 }
 
-const PlushParams *settings_early(Loader *loader, const Entry *entry)
+const PlushParams *settings_early(Loader *loader, const Entry *entry, Settings *early)
 {
-    Setting settings[PLUSH_MAX_PARAMS + 1];
+    Setting *settings = PLUSH_NEW_RAW(loader->arena, Setting, PLUSH_MAX_PARAMS + 1);
     size_t errors_before = loader->messages->errors, count = list_settings(loader, entry, settings);
+    *early = (Settings){entry, .items = settings, .count = count};
     Assembly assembly = {loader->arena, entry};
     bool failed = false;
     for (size_t i = 0; i < count; i++) {

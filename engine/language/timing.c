@@ -69,10 +69,13 @@ static bool read_span(Loader *loader, const Writing *writing, PlushRange *range)
     return check_span(loader, place, range);
 }
 
-static bool report_unread(Loader *loader, const Entry *entry, const PlushError *error)
+static bool report_unread(Loader *loader, const Settings *settings, const PlushError *error)
 {
+    Place place = tree_key_place(settings->entry->tree);
     loader->data_errors++;
-    return report(loader->messages, entry, tree_key_place(entry->tree), "%s", error->message);
+    report(loader->messages, settings->entry, place, "%s", error->message);
+    report_lines(loader->messages, culprits_note(loader->arena, settings, place, error->message));
+    return false;
 }
 
 static void note_files(Loader *loader, PlushFiles *files)
@@ -84,7 +87,8 @@ static void note_files(Loader *loader, PlushFiles *files)
 
 static bool ask_node(Loader *loader, const Entry *entry, PlushRange *range)
 {
-    const PlushParams *params = settings_early(loader, entry);
+    Settings settings;
+    const PlushParams *params = settings_early(loader, entry, &settings);
     if (!params)
         return false;
     PlushArena *scratch = plush_arena_create(loader->arena);
@@ -93,7 +97,7 @@ static bool ask_node(Loader *loader, const Entry *entry, PlushRange *range)
     bool known = entry->interface->type->range(scratch, files, params, range, &error);
     note_files(loader, files);
     plush_arena_destroy(scratch);
-    return known || report_unread(loader, entry, &error);
+    return known || report_unread(loader, &settings, &error);
 }
 
 // The node in {of: NODE}; NULL if there is none.
@@ -161,7 +165,8 @@ static void ask_preroll(Loader *loader, const Writing *writing, const Tree *tree
         report(loader->messages, NULL, tree->place,
                "%s is a %s, which knows no rest pose: name a node that reads a file", entry->path,
                entry->interface->name);
-    const PlushParams *params = type && type->at_rest ? settings_early(loader, entry) : NULL;
+    Settings settings;
+    const PlushParams *params = type && type->at_rest ? settings_early(loader, entry, &settings) : NULL;
     if (!params)
         return;
     PlushArena *scratch = plush_arena_create(loader->arena);
@@ -169,7 +174,7 @@ static void ask_preroll(Loader *loader, const Writing *writing, const Tree *tree
     bool at_rest = true;
     PlushFiles *files = files_create(scratch, NULL);
     if (!type->at_rest(scratch, files, params, loader->graph->range.first, &at_rest, &error))
-        report_unread(loader, entry, &error);
+        report_unread(loader, &settings, &error);
     note_files(loader, files);
     plush_arena_destroy(scratch);
     loader->graph->preroll = at_rest ? 0 : round(loader->graph->range.fps);

@@ -56,6 +56,29 @@ static void wrong_calls_exit_with_2_and_suggest(void **state)
     assert_null(test_read("out/shot.usda", NULL));
 }
 
+static void a_missing_file_or_map_is_traced_to_the_layer_that_names_it(void **state)
+{
+    (void)state;
+    publish(3);
+    test_write("base.yaml", "plush: 1\nframes: {of: anim}\nparams: {shot: {type: path, default: anim.usda}}\nnodes:\n"
+                            "  anim: {type: read, file: $shot}\n  sheet: {type: grid}\n"
+                            "  drape: {type: cloth_solve, in: sheet}\n");
+    test_write("lost.yaml", "plush: 1\nextends: base.yaml\nparams:\n  shot: gone.usda\n");
+    const char *note = "  file is set at lost.yaml:4\n    4 |   shot: gone.usda\n      |         ^\n";
+    assert_says(test_plush("check", "lost.yaml"), 1, note);
+    assert_says(test_plush("run", "lost.yaml", "anim", "--set", "frames=1"), 1, note);
+    assert_says(test_plush("check", "base.yaml", "--set", "shot=gone.usda"), 1, "  file is set at --set:1\n");
+
+    test_write("bare.yaml", "plush: 1\nextends: base.yaml\noverrides:\n  drape:\n    set:\n      per_part:\n"
+                            "        all: {parts: '**', bend: {attribute: starch}}\n");
+    assert_says(test_plush("run", "bare.yaml", "drape"), 1, "  per_part.all.bend.attribute is set at bare.yaml:7\n");
+
+    test_remove("anim.usda"); // The message is about the file that names it already.
+    TestRun run = test_plush("check", "base.yaml");
+    assert_says(run, 1, "base.yaml:5:3: error: anim: cannot read");
+    assert_null(strstr(run.output, "is set at"));
+}
+
 static void a_run_reports_traces_and_tabulates(void **state)
 {
     (void)state;
@@ -146,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(wrong_calls_exit_with_2_and_suggest),
+        TEST(a_missing_file_or_map_is_traced_to_the_layer_that_names_it),
         TEST(a_run_reports_traces_and_tabulates),
         TEST(why_names_files_frames_values_and_overrides),
         TEST(inspect_shows_nodes_and_files),
