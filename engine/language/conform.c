@@ -137,6 +137,15 @@ static PlushData conform_number(Evaluation *evaluation, const PlushParam *type, 
     return PLUSH_DATA_OF_NUMBER(number);
 }
 
+// One number suits a size or a scale. As a wind or as gravity it is a diagonal, and not the speed that was meant.
+static void check_spread(const Evaluation *evaluation, const PlushParam *type, double number, const Step *step)
+{
+    if (evaluation->loader && number != 0 && param_width(type) == 3 && type->unit && strstr(type->unit, "/s"))
+        report_warning(evaluation->loader->messages, evaluation->about, writing_place(evaluation->writing, step),
+                       "%s has a direction, and one number stands for [%g, %g, %g]: give all three, as [x, y, z]",
+                       step_name(evaluation, step), number, number, number);
+}
+
 static PlushData conform_vector(Evaluation *evaluation, const PlushParam *type, const PlushData *data, const Step *step)
 {
     size_t width = param_width(type);
@@ -149,6 +158,8 @@ static PlushData conform_vector(Evaluation *evaluation, const PlushParam *type, 
     for (size_t i = 0; i < width; i++)
         items[i] = spread ? conform_number(evaluation, type, data, step)
                           : conform_number(evaluation, type, &data->items[i], &(Step){step, NULL, i});
+    if (spread)
+        check_spread(evaluation, type, items[0].number, step);
     return (PlushData){PLUSH_DATA_LIST, (uint32_t)width, .items = items};
 }
 

@@ -40,6 +40,20 @@ static void scalars_follow_the_declared_type(void **state)
     assert_refused(after_ball("", "type: move, parts: 're:('"), "parts is not a pattern");
 }
 
+static void one_number_for_a_velocity_warns(void **state)
+{
+    (void)state;
+    static const char graph[] = "params:\n  wind: {type: vec3, unit: m/s, default: 0}\n"
+                                "  size: {type: vec3, unit: m, default: 2}\n"
+                                "nodes: {a: {type: ball}, b: {type: move, in: a, by: $wind}}\n";
+    assert_string_equal(plush_graph_messages(toy_load(graph)), "");
+    assert_string_equal(plush_graph_messages(toy_load(graph, "wind=5,5,5")), "");
+    const PlushGraph *diagonal = toy_load(graph, "wind=5");
+    assert_contains(plush_graph_messages(diagonal),
+                    "--set:1:6: warning: wind has a direction, and one number stands for [5, 5, 5]");
+    assert_near(toy_params(diagonal, "b", 1)->by.z, 5, 0);
+}
+
 static void an_error_shows_its_place_and_every_error_is_shown(void **state)
 {
     (void)state;
@@ -378,6 +392,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(scalars_follow_the_declared_type),
+        TEST(one_number_for_a_velocity_warns),
         TEST(an_error_shows_its_place_and_every_error_is_shown),
         TEST(substitutions_keep_types_and_splice_into_text),
         TEST(values_vary_with_the_frame),
