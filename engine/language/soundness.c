@@ -29,6 +29,15 @@ static bool check_unique(NameList names, PlushError *error)
     return true;
 }
 
+// An input or a parameter would hide the key of that name.
+static bool check_not_common(NameList names, PlushError *error)
+{
+    for (const char *const *key = PLUSH_NAMES("type", "bypass", "doc", "preset", "cache", "farm", "open"); *key; key++)
+        if (name_index(names, *key) >= 0)
+            return plush_error_set(error, "every node takes '%s' already: give its own another name", *key);
+    return true;
+}
+
 static bool check_choices(const PlushParam *param, const char *name, PlushError *error)
 {
     if (!param->choices)
@@ -79,6 +88,7 @@ bool node_type_is_sound(PlushArena *arena, const PlushNodeType *type, PlushError
         if (!type->presets[i].values)
             return plush_error_set(error, "the preset '%s' has no values", type->presets[i].name);
     return check_roles(type, outputs.count > 0, has_out_path, error) && check_unique(keys, error) &&
-           check_unique(outputs, error) && check_ports(type->inputs, inputs.count, inputs, error) &&
+           check_not_common(keys, error) && check_unique(outputs, error) &&
+           check_ports(type->inputs, inputs.count, inputs, error) &&
            check_ports(type->outputs, outputs.count, inputs, error);
 }

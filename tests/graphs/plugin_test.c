@@ -273,6 +273,8 @@ static void an_unsound_declaration_is_named(void **state)
         {".params = {PLUSH_ENUM(mode, .value = 1, .choices = PLUSH_NAMES(\"a\"))}", "the default of 'mode' is none"},
         {".params = {PLUSH_INT(mode, .text = \"[\")}", "the default of 'mode' is not valid"},
         {".inputs = {{\"mode\", PLUSH_MESH}}, .params = {PLUSH_INT(mode)}", "it uses the name 'mode' twice"},
+        {".inputs = {{\"bypass\", PLUSH_MESH}}", "every node takes 'bypass' already"},
+        {".params = {{\"type\", PLUSH_PARAM_INT}}", "every node takes 'type' already"},
         {".inputs = {{\"rest\", PLUSH_MESH, .like = \"in\"}}", "the port 'rest' is like 'in', which is no input"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
