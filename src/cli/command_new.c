@@ -98,9 +98,12 @@ PlushStatus command_new(const Call *call)
         fputs(character_file(&shot, path), stdout);
     else if ((status = save(call, file, &shot)) != PLUSH_OK)
         return status;
-    if (!call->quiet)
-        character_report(prints ? stderr : stdout, &shot);
-    if (!call->quiet && !prints)
-        printf("Wrote %s: `plush run` cooks it, and `plush view` shows it.\n", file);
+    if (call->quiet)
+        return PLUSH_OK;
+    bool ready = character_report(prints ? stderr : stdout, &shot);
+    if (!prints)
+        printf("Wrote %s: %s.\n", file,
+               ready ? "`plush run` cooks it, and `plush view` shows it"
+                     : "correct its `params` before you run it. `plush inspect` lists the shot's prims");
     return PLUSH_OK;
 }

@@ -158,6 +158,21 @@ static void names_stay_text(void **state)
     }
 }
 
+static void a_file_that_is_not_ready_is_not_called_so(void **state)
+{
+    (void)state;
+    static const char GROWING[] = "def Mesh \"Body\" {\n int[] faceVertexCounts = [3]\n"
+                                  " int[] faceVertexIndices = [0, 1, 2]\n point3f[] points.timeSamples = {\n"
+                                  "  1: [(0, 0, 0), (1, 0, 0), (0, 2, 0)],\n"
+                                  "  4: [(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 1)]}\n}\n";
+    PUBLISH("dressed.usda", body("Body", 0, NULL), HAIR);
+    PUBLISH("bare.usda", body("Body", 0, NULL));
+    PUBLISH("growing.usda", GROWING, HAIR);
+    assert_says(test_plush("new", "dressed.usda", "a.yaml"), 0, "Wrote a.yaml: `plush run` cooks it");
+    assert_says(test_plush("new", "bare.usda", "b.yaml"), 0, "nothing to simulate.\nWrote b.yaml: correct its");
+    assert_says(test_plush("new", "growing.usda", "c.yaml"), 0, "keep its topology.\nWrote c.yaml: correct its");
+}
+
 static void nothing_is_overwritten_or_left_behind(void **state)
 {
     (void)state;
@@ -191,6 +206,7 @@ int main(void)
         TEST(a_characters_name_says_nothing_of_its_pieces),
         TEST(names_stay_text),
         TEST(the_result_and_its_preview_show_the_character),
+        TEST(a_file_that_is_not_ready_is_not_called_so),
         TEST(nothing_is_overwritten_or_left_behind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -226,7 +226,7 @@ static bool is_unsteady(const Shot *shot, const Prim *prim)
 
 static bool is_other_skin(const Shot *shot, const Prim *prim) { return prim->owner == prim && prim != shot->hero; }
 
-void character_report(FILE *stream, const Shot *shot)
+bool character_report(FILE *stream, const Shot *shot)
 {
     fputs("Guessed from names, shapes and motion:\n", stream);
     for (const Slot *slot = SLOTS; slot->param; slot++)
@@ -243,10 +243,13 @@ void character_report(FILE *stream, const Shot *shot)
         fputs("Each other character needs a file of its own: add --root and its path.\n", stream);
     if (print_prims(stream, shot, "not read", 0, is_unread))
         fputs("plush cannot read those types of prim: to collide with them, convert them to meshes.\n", stream);
-    if (print_prims(stream, shot, "changing", 0, is_unsteady))
+    bool unsteady = print_prims(stream, shot, "changing", 0, is_unsteady);
+    if (unsteady)
         fputs("The number of points changes in those, so a run will fail: a body must keep its topology.\n", stream);
     else if (!shot->hero->moves)
         fputs("The skin does not move: is this a model, and not a shot?\n", stream);
-    if (!count_of(shot, SIMULATED | ROLES(ROLE_FUR)))
-        fputs("With no garments and no fur, the result will hold only the collider.\n", stream);
+    bool bare = !count_of(shot, SIMULATED | ROLES(ROLE_FUR));
+    if (bare)
+        fputs("With no garments and no fur, there is nothing to simulate.\n", stream);
+    return !unsteady && !bare;
 }

@@ -106,5 +106,5 @@ const char *yaml_text(PlushArena *arena, const char *text);
 
 // The character file. `shot_path` leads from that file to the shot.
 const char *character_file(const Shot *shot, const char *shot_path);
-// Prints what was guessed and what was not found.
-void character_report(FILE *stream, const Shot *shot);
+// Prints what was guessed and what was not found. False if, so guessed, a run would fail or simulate nothing.
+bool character_report(FILE *stream, const Shot *shot);
