@@ -152,8 +152,8 @@ static PlushData describe_entry(Loader *loader, const Entry *entry)
 }
 
 // Expands a graph of one such node, since only an instance shows what a template leaves open.
-bool plush_type_describe(PlushArena *arena, const PlushGraphOptions *options, const char *name, PlushData *type,
-                         PlushError *error)
+bool plush_node_type_describe(PlushArena *arena, const PlushGraphOptions *options, const char *name, PlushData *type,
+                              PlushError *error)
 {
     GUARDED(error, false);
     Loader loader = loader_for_types(arena, options);
@@ -179,7 +179,7 @@ bool plush_type_describe(PlushArena *arena, const PlushGraphOptions *options, co
     return true;
 }
 
-PlushData plush_types_describe(PlushArena *arena, const PlushGraphOptions *options)
+PlushData plush_node_types_describe(PlushArena *arena, const PlushGraphOptions *options)
 {
     GUARDED(NULL, (PlushData){0});
     Loader loader = loader_for_types(arena, options);
@@ -187,7 +187,8 @@ PlushData plush_types_describe(PlushArena *arena, const PlushGraphOptions *optio
     PlushData list = PLUSH_DATA_EMPTY_LIST, type;
     PlushError not_a_template;
     for (size_t i = 0; i < names.count; i++)
-        if (!strchr(names.items[i], '.') && plush_type_describe(arena, options, names.items[i], &type, &not_a_template))
+        if (!strchr(names.items[i], '.') &&
+            plush_node_type_describe(arena, options, names.items[i], &type, &not_a_template))
             plush_data_push(arena, &list, type);
     return list;
 }

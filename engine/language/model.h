@@ -397,7 +397,7 @@ const char *culprits_note(PlushArena *arena, const Settings *settings, Place sho
 
 // describe_types.c
 
-// Adds the fields from `inputs` to `keys` that plush_types_describe lists.
+// Adds the fields from `inputs` to `keys` that plush_node_types_describe lists.
 void interface_describe(PlushArena *arena, PlushData *record, const Interface *interface);
 const char *interface_doc(const Interface *interface);
 

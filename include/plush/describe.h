@@ -15,10 +15,10 @@ PLUSH_BEGIN
 //    presets: {NAME: {PARAMETER: VALUE}}, keys: [what else can be written on it], open: {PATH: [KEY]}}
 //
 // A field that does not apply is left out. `options` may be NULL: only its `catalog` and `plugins` count.
-PLUSH_API PlushData plush_types_describe(PlushArena *arena, const PlushGraphOptions *options);
+PLUSH_API PlushData plush_node_types_describe(PlushArena *arena, const PlushGraphOptions *options);
 // One of them, or the graph file at this path. The error suggests the nearest name.
-PLUSH_API bool plush_type_describe(PlushArena *arena, const PlushGraphOptions *options, const char *name,
-                                   PlushData *type, PlushError *error);
+PLUSH_API bool plush_node_type_describe(PlushArena *arena, const PlushGraphOptions *options, const char *name,
+                                        PlushData *type, PlushError *error);
 // Loads every plug-in, and returns a warning for each fault, ready to print; "" if there is none.
 PLUSH_API const char *plush_plugins_check(PlushArena *arena, const PlushGraphOptions *options);
 

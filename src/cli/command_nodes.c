@@ -197,11 +197,11 @@ PlushStatus command_nodes(const Call *call)
 {
     if (!call->argument_count)
         fputs(plush_plugins_check(call->arena, NULL), stderr);
-    PlushData types = call->argument_count ? PLUSH_DATA_EMPTY_LIST : plush_types_describe(call->arena, NULL);
+    PlushData types = call->argument_count ? PLUSH_DATA_EMPTY_LIST : plush_node_types_describe(call->arena, NULL);
     for (size_t i = 0; i < call->argument_count; i++) {
         PlushData type;
         PlushError error;
-        if (!plush_type_describe(call->arena, NULL, call->arguments[i], &type, &error))
+        if (!plush_node_type_describe(call->arena, NULL, call->arguments[i], &type, &error))
             return cli_fail(PLUSH_WRONG, "%s", error.message);
         plush_data_push(call->arena, &types, type);
     }

@@ -155,7 +155,7 @@ PlushStatus command_schema(const Call *call)
     if (call->argument_count)
         return cli_fail(PLUSH_WRONG, "schema takes no arguments");
     fputs(plush_plugins_check(call->arena, NULL), stderr);
-    PlushData types = plush_types_describe(call->arena, NULL);
+    PlushData types = plush_node_types_describe(call->arena, NULL);
     printf("{");
     print_json(file_schema);
     // Any name is allowed, since a template may lie beside the file.

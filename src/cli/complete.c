@@ -58,7 +58,7 @@ static void offer_arguments(PlushArena *arena, const char *typed, const Command 
     } else if (first && strstr(command->arguments, "NODE")) {
         offer_nodes(arena, typed, first);
     } else if (!first && strstr(command->arguments, "TYPE")) {
-        PlushData types = plush_types_describe(arena, NULL);
+        PlushData types = plush_node_types_describe(arena, NULL);
         offer_list(typed, &types, "name", "doc");
     } else if (!first) {
         offer_choices(arena, typed, command->arguments);

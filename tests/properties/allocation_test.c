@@ -132,7 +132,7 @@ static void describe(PlushArena *arena, PlushEngine *engine, const PlushRunOptio
     plush_why(arena, engine, run, &report);
     plush_graph_describe(arena, run->graph);
     plush_graph_outline(arena, run->graph);
-    plush_type_describe(arena, NULL, "grid", &data, &(PlushError){0});
+    plush_node_type_describe(arena, NULL, "grid", &data, &(PlushError){0});
 }
 
 static PlushStatus do_job(const Trial *trial, PlushEngine **engine, const char *out, PlushError *messages)

@@ -4,7 +4,7 @@ import {isRecord} from './edits.js';
 import {state} from './state.js';
 
 /**
- * @typedef {object} Param See plush_types_describe.
+ * @typedef {object} Param See plush_node_types_describe.
  * @property {string} name
  * @property {string} type
  * @property {*} [default]
