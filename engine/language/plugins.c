@@ -148,7 +148,9 @@ static bool load_module(Shelf *shelf, Plugin *plugin, PlushError *error)
     if (!bytes || !read_types(arena, plugin, file_from_memory(arena, bytes, size, plugin->path), error))
         return false;
     plugin->digest = digest_bytes(bytes, size);
-    plugin->module = native_load(path_name(plugin->path), bytes, size, error);
+    PlushArena *scratch = plush_arena_create(arena);
+    plugin->module = native_load(path_name(plugin->path), native_isolate(scratch, bytes, size), size, error);
+    plush_arena_destroy(scratch);
     for (size_t i = 0; plugin->module && i < plugin->types.count; i++) {
         const PlushNodeType *type = find_type(arena, plugin, plugin->types.items[i]);
         if (!type)

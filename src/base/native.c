@@ -1,6 +1,7 @@
 #include "base/native.h"
 
 #include "base/digest.h"
+#include "base/files.h"
 #include "base/guard.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -57,37 +58,69 @@ static bool has_every_segment(PlushArena *arena, const PlushFile *file, const He
     return segments != NULL;
 }
 
-static bool add_variables(PlushArena *arena, const PlushFile *file, const Section *table, const Section *strings,
-                          NameList *names)
-{
-    const Symbol *symbols = read_table(arena, file, table->sh_offset, table->sh_size);
-    const char *text = read_table(arena, file, strings->sh_offset, strings->sh_size);
-    if (!symbols || !text)
-        return false;
-    for (const Symbol *symbol = symbols; symbol < symbols + table->sh_size / sizeof *symbols; symbol++) {
-        if (symbol->st_name >= strings->sh_size)
-            return false;
-        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT)
-            LIST_PUSH(arena, names, text + symbol->st_name);
-    }
-    return true;
-}
+// The table that the loader uses.
+typedef struct {
+    const Symbol *items;
+    size_t count;
+    uint64_t offset;  // In the file.
+    const char *text; // Their names.
+    size_t text_size;
+} Symbols;
 
-bool native_variables(PlushArena *arena, const PlushFile *file, NameList *names, PlushError *error)
+static bool read_symbols(PlushArena *arena, const PlushFile *file, Symbols *symbols, PlushError *error)
 {
     const Header *header = read_table(arena, file, 0, sizeof *header);
     if (!check_header(header, error))
         return false;
     const Section *sections = read_table(arena, file, header->e_shoff, header->e_shnum * sizeof *sections);
-    if (sections && has_every_segment(arena, file, header))
-        for (const Section *table = sections; table < sections + header->e_shnum; table++)
-            if (table->sh_type == SHT_DYNSYM && table->sh_link < header->e_shnum &&
-                add_variables(arena, file, table, &sections[table->sh_link], names))
-                return true;
+    if (!sections || !has_every_segment(arena, file, header))
+        return plush_error_set(error, DAMAGED);
+    for (const Section *table = sections; table < sections + header->e_shnum; table++) {
+        if (table->sh_type != SHT_DYNSYM || table->sh_link >= header->e_shnum)
+            continue;
+        const Section *strings = &sections[table->sh_link];
+        const Symbol *items = read_table(arena, file, table->sh_offset, table->sh_size);
+        const char *text = read_table(arena, file, strings->sh_offset, strings->sh_size);
+        if (items && text) {
+            *symbols = (Symbols){items, table->sh_size / sizeof *items, table->sh_offset, text, strings->sh_size};
+            return true;
+        }
+    }
     return plush_error_set(error, DAMAGED);
 }
 
+bool native_variables(PlushArena *arena, const PlushFile *file, NameList *names, PlushError *error)
+{
+    Symbols symbols = {0};
+    if (!read_symbols(arena, file, &symbols, error))
+        return false;
+    for (const Symbol *symbol = symbols.items; symbol < symbols.items + symbols.count; symbol++) {
+        if (symbol->st_name >= symbols.text_size)
+            return plush_error_set(error, DAMAGED);
+        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT)
+            LIST_PUSH(arena, names, symbols.text + symbol->st_name);
+    }
+    return true;
+}
+
 // Loading.
+
+const void *native_isolate(PlushArena *arena, const void *bytes, size_t size)
+{
+    Symbols symbols = {0};
+    if (!read_symbols(arena, file_from_memory(arena, bytes, size, ""), &symbols, &(PlushError){0}))
+        return bytes;
+    unsigned char *copy = NULL;
+    for (size_t i = 0; i < symbols.count; i++) {
+        unsigned char info = symbols.items[i].st_info;
+        if (ELF64_ST_BIND(info) != STB_GNU_UNIQUE)
+            continue;
+        copy = copy ? copy : PLUSH_COPY(arena, unsigned char, bytes, size);
+        copy[symbols.offset + i * sizeof(Symbol) + offsetof(Symbol, st_info)] =
+            ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(info));
+    }
+    return copy ? copy : bytes;
+}
 
 typedef struct Module {
     PlushDigest digest;

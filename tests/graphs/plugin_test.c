@@ -18,7 +18,9 @@ static const char SOURCE[] =
     "#endif\n"
     "struct PlushParams { int mode; };\n"
     "int elsewhere(void);\n"
+    "#ifndef UNMARKED\n"
     "__attribute__((constructor)) static void mark(void) { fclose(fopen(\"loaded\", \"w\")); }\n"
+    "#endif\n"
     "static bool cook(PlushCook *cook, const PlushParams *params) {\n"
     "    PlushPart part = {\"/dot\", PLUSH_POINTS};\n"
     "    *plush_part_new_points(plush_scratch(cook), &part, 1) = (PlushVec3){0, HEIGHT, 0};\n"
@@ -143,6 +145,24 @@ static void a_rebuilt_plugin_recooks_its_own_nodes_alone(void **state)
     assert_height(2);
     assert_only_dots_cooked();
     assert_null(strstr(ends_with(PLUSH_OK, test_plush("why", "shot.yaml")), "plug-in"));
+}
+
+// The variable is marked as g++ marks an inline one, which the loader would share among all the builds.
+static void a_host_gets_the_constants_of_a_rebuilt_plugin(void **state)
+{
+    (void)state;
+    for (int height = 1; height <= 2; height++) {
+        const char *table = test_write(
+            "table.h",
+            plush_format(test_arena(),
+                         "__asm__(\".data; .balign 4; .type table, %%gnu_unique_object; .size table, 4\\n\"\n"
+                         "        \"table: .int %d; .text\");\n"
+                         "extern int table __attribute__((visibility(\"default\")));\n",
+                         height));
+        build("mine/dot.so", "-DNODES=NODE(dot)", "-DHEIGHT=table", "-DUNMARKED", "-include", table);
+        setenv("PLUSH_PLUGINS", test_path("mine"), true);
+        assert_near(test_cook("nodes: {it: {type: dot}}", "it", 1)->parts[0].points[0].y, height, 0);
+    }
 }
 
 static void watch_follows_a_plugin_that_comes_and_changes(void **state)
@@ -312,6 +332,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(the_example_works_in_every_command),
         TEST(a_rebuilt_plugin_recooks_its_own_nodes_alone),
+        TEST(a_host_gets_the_constants_of_a_rebuilt_plugin),
         TEST(watch_follows_a_plugin_that_comes_and_changes),
         TEST(jobs_keep_the_plugin_that_was_submitted),
         TEST(only_the_path_chooses_what_is_loaded),
