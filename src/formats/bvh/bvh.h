@@ -4,5 +4,4 @@
 #include "formats/format.h"
 #include "value/clip.h"
 
-Clip bvh_read_clip(FormatIo *io, const ClipOptions *options);
 void bvh_write_clip(FormatIo *io, const ClipOptions *options, const Clip *clip);

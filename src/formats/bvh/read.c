@@ -281,7 +281,7 @@ static Skeleton skeleton_of(PlushArena *arena, const Reader *reader)
     return (Skeleton){count, names, parents, rest, tips};
 }
 
-Clip bvh_read_clip(FormatIo *io, const ClipOptions *options)
+static Clip read_clip(FormatIo *io, const ClipOptions *options)
 {
     Reader reader = {words_open(io, options->path), .unit = options->unit, .z_up = options->z_up};
     read_hierarchy(&reader);
@@ -298,4 +298,4 @@ Clip bvh_read_clip(FormatIo *io, const ClipOptions *options)
     return reader.clip;
 }
 
-const Format FORMAT_BVH = {{".bvh"}, .read_clip = bvh_read_clip, .write_clip = bvh_write_clip};
+const Format FORMAT_BVH = {{".bvh"}, .read_clip = read_clip, .write_clip = bvh_write_clip};
