@@ -1,4 +1,4 @@
-// The two halves of FORMAT_BVH: Biovision's motion capture files.
+// The writing half of FORMAT_BVH: Biovision's motion capture files.
 #pragma once
 
 #include "formats/format.h"
