@@ -24,4 +24,4 @@ overrides:
         group: elbow
         weight: {keys: {15: 0, 17: 1, 19: 1, 22: 0}, interp: smooth}
     output: held
-  picture: {set: {file: frozen_elbow.png}}
+  picture: {set: {file: frozen_elbow.png, frames: [19]}}
