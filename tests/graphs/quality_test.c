@@ -135,6 +135,8 @@ static void a_blocked_shot_still_gets_its_report(void **state)
     assert_null(strstr(page, "<b>"));
     assert_true(occurrences(page, "src=\"data:image/jpeg;base64,/9j/") > 2);
     assert_int_equal(occurrences(page, "src="), occurrences(page, "src=\"data:"));
+    run("", "if frame == 9 then P = P * 1.2 end", "", "strain");
+    assert_contains(test_read("out/q.html", NULL), "/coat&#60;b&#62;<br>Over the limit on frame 9<br>");
 }
 
 static void the_garments_are_delivered_when_the_fur_fails(void **state)

@@ -59,10 +59,14 @@ static void add_thumbnail(Text *html, const Thumbnail *thumbnail)
     text_print(html, "\"><figcaption>frame %g</figcaption></figure>", thumbnail->frame);
 }
 
-// Such as "41-47, 60".
+// Such as "frames 41-47, 60".
 static void add_failing_frames(Text *html, const Series *series)
 {
     const Reading *readings = series->readings.items;
+    size_t failing = 0;
+    for (size_t i = 0; i < series->readings.count; i++)
+        failing += reading_excess(readings[i]) > 0;
+    text_print(html, "%s", failing == 1 ? "frame " : "frames ");
     for (size_t i = 0, runs = 0; i < series->readings.count; i++) {
         if (reading_excess(readings[i]) <= 0)
             continue;
@@ -120,7 +124,7 @@ static void add_series(Text *html, const QualityPage *page, const Series *series
     text_print(html, "<tr><td>");
     add_name(html, series);
     if (series_fails(series)) {
-        text_print(html, "Over the limit on frames ");
+        text_print(html, "Over the limit on ");
         add_failing_frames(html, series);
         text_print(html, "<br>");
     }
