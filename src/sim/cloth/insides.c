@@ -1,10 +1,14 @@
 #include "sim/cloth/insides.h"
 
+#include <string.h>
+
 static const float ROUNDING = 2e-6F; // Of the largest coordinate.
 
 bool collider_is_rigid(const ClothCollider *collider)
 {
     const TriMesh *mesh = &collider->mesh;
+    if (mesh->point_count == 0 || memcmp(collider->before, mesh->points, mesh->point_count * sizeof(Vec3)) == 0)
+        return true;
     Box box = box_of_points(mesh->points, mesh->point_count);
     float tolerance = ROUNDING * maxf(vec3_length(box.low), vec3_length(box.high));
     for (size_t i = 0; i < mesh->triangle_count; i++)
