@@ -60,9 +60,11 @@ nodes:
   unrendered: {type: attribute_create, in: working, name: purpose, value: guide, over: part}
   result: {type: merge, in: [fx.render, fx.fur, fx.flesh, unrendered]}
   save: {type: write, in: result, file: result.usda, over: $shot}
+  # The walls of a room would hide the character.
+  furniture: {type: delete, in: fx.props, group: hollow, allow_empty: true}
   sheet:
     type: contact_sheet
-    in: [fx.skin, fx.dressed, fx.fur, fx.props]
+    in: [fx.skin, fx.dressed, fx.fur, furniture]
     focus: $skin
     file: sheet.png
     bypass: $(not previews)

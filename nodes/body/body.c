@@ -1,5 +1,7 @@
 #include "nodes/body/body.h"
 
+#include "geo/attribute.h"
+
 #include <string.h>
 
 // A sheet encloses next to nothing, of either sign, and keeps its side.
@@ -36,6 +38,12 @@ TriMesh body_mesh(PlushArena *arena, const PlushValue *value, Vec3d origin)
 float body_length(const TriMesh *body, float length, float share)
 {
     return length > 0 ? length : share * (float)sqrt(trimesh_area(body));
+}
+
+bool part_is_hollow(const PlushPart *part)
+{
+    const PlushAttribute *hollow = plush_part_find(part, "hollow");
+    return hollow && hollow->count > 0 && attribute_size(hollow, 0) > 0;
 }
 
 bool check_pose_of(PlushCook *cook, const char *port, const char *rest_port)

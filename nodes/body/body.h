@@ -12,6 +12,9 @@ TriMesh body_mesh(PlushArena *arena, const PlushValue *value, Vec3d origin);
 // hardly depends on its pose.
 float body_length(const TriMesh *body, float length, float share);
 
+// Whether a collider has a `hollow` above 0: it has no solid inside, like a room, and things stay on their side of it.
+bool part_is_hollow(const PlushPart *part);
+
 // value_is_pose_of for two inputs, failing with a message that names the part and the counts.
 bool check_pose_of(PlushCook *cook, const char *port, const char *rest_port);
 

@@ -17,6 +17,7 @@ struct PlushParams {
 // The body, the other characters and the props, in that order.
 static const char *const POSE_PORTS[] = {"in", "others", "props"};
 static const char *const REST_PORTS[] = {"rest", "others_rest", "props_rest"};
+enum { PROPS = 2 };
 
 typedef struct {
     PlushValue value;
@@ -30,7 +31,8 @@ static PlushValue gather(PlushCook *cook, const char *const *ports)
     for (size_t i = 0; i < COUNT_OF(POSE_PORTS); i++) {
         const PlushValue *value = plush_input(cook, ports[i]);
         for (size_t p = 0; p < value->part_count; p++)
-            plush_value_add(plush_scratch(cook), &all, &value->parts[p]);
+            if (i != PROPS || !part_is_hollow(&value->parts[p]))
+                plush_value_add(plush_scratch(cook), &all, &value->parts[p]);
     }
     return all;
 }
@@ -89,9 +91,10 @@ static bool cook(PlushCook *cook, const PlushParams *params)
                                   body_length(&rest->body, params->falloff, FALLOFF_SHARE), params->iterations,
                                   freedom};
     size_t cuts = deintersect(arena, rest->learnt, options, points);
+    bool has_props = all.part_count > plush_input(cook, "in")->part_count + plush_input(cook, "others")->part_count;
     if (cuts > NOTABLE_CUTS)
-        plush_warn(cook, "%zu pairs of triangles still cross: look for a wrung joint, or a limb that is buried whole",
-                   cuts);
+        plush_warn(cook, "%zu pairs of triangles still cross: look for a wrung joint, %sor a limb that is buried whole",
+                   cuts, has_props ? "a prop that cuts deep, " : "");
     const Vec3 *theirs = output_moved(cook, "out", plush_input(cook, "in"), points, origin);
     output_moved(cook, "others", plush_input(cook, "others"), theirs, origin);
     return true;
@@ -104,7 +107,8 @@ PLUSH_NODE(deintersect) = {
         {
             {"in", PLUSH_MESH, "The body: one or more closed meshes."},
             {"others", PLUSH_MESH, "Other characters. They and the body each give way by half.", .optional = true},
-            {"props", PLUSH_MESH, "Closed, hard things, to which the body gives way in full.", .optional = true},
+            {"props", PLUSH_MESH, "Closed, hard things, to which the body gives way in full unless they are `hollow`.",
+             .optional = true},
             {"rest", PLUSH_MESH, "The body at rest, which tells its own creases from contacts.", .optional = true,
              .at_start = true, .like = "in"},
             {"others_rest", PLUSH_MESH, "The other characters at rest.", .optional = true, .at_start = true,

@@ -1,7 +1,10 @@
 // Picks out of a set the props that a character can touch.
+#include "geo/bvh/bvh.h"
 #include "nodes/body/body.h"
 
 static const float DISTANCE_SHARE = 0.25F; // Of the body's size: a skirt flares.
+static const float MOST_SURROUND = 0.4F;   // A winding number. At a half, inside and outside change places.
+static const float CORE_SHARE = 0.6F;      // Of the box around the body, which leaves out feet that dip into a floor.
 enum { MOST_SAMPLES = 48 };
 
 struct PlushParams {
@@ -45,11 +48,55 @@ static bool sweeps_through(PlushArena *arena, const PlushPart *from, const Plush
     return false;
 }
 
-// The meshes that come near, as they are when they first do.
+typedef struct {
+    PlushValue near;   // The meshes that come near, as they are when they first do.
+    PlushValue hollow; // Those of them that surround the body at some time.
+} Found;
+
+// How far a mesh spreads around the whole body: 1 for a room, nearly a half for an open floor, and 0 for a solid.
+static float surround_of(PlushArena *arena, const PlushPart *part, Vec3d origin, Box body)
+{
+    TriMesh mesh = trimesh_of_part(arena, part);
+    mesh.points = plush_part_points_about(arena, part, origin);
+    if (mesh.triangle_count == 0)
+        return 0;
+    const Winding *winding = winding_build(arena, bvh_of_triangles(arena, &mesh));
+    Vec3 half = vec3_scale(box_size(body), CORE_SHARE / 2);
+    float least = 1;
+    for (int corner = 0; corner < 8; corner++) {
+        Vec3 out = {corner & 1 ? half.x : -half.x, corner & 2 ? half.y : -half.y, corner & 4 ? half.z : -half.z};
+        least = minf(least, fabsf(winding_at(winding, vec3_add(box_centre(body), out))));
+    }
+    return least;
+}
+
+// Takes the meshes that surround the body most, until the rest cannot be mistaken for a solid that buries it.
+static void find_hollow(PlushArena *arena, PlushArena *sample, const PlushValue *set, Vec3d origin, Box body,
+                        Found *found)
+{
+    const PlushValue *near = &found->near;
+    float *surrounds = PLUSH_NEW(sample, float, near->part_count);
+    double sum = 0;
+    for (size_t p = 0; p < near->part_count; p++) {
+        const PlushPart *part = plush_value_find(set, near->parts[p].name);
+        if (part && !plush_part_find(part, "hollow") && !plush_value_find(&found->hollow, part->name))
+            sum += surrounds[p] = surround_of(sample, part, origin, body);
+    }
+    while (sum > MOST_SURROUND) {
+        size_t most = 0;
+        for (size_t p = 1; p < near->part_count; p++)
+            most = surrounds[p] > surrounds[most] ? p : most;
+        plush_value_add(arena, &found->hollow, &near->parts[most]);
+        sum -= surrounds[most];
+        surrounds[most] = 0;
+    }
+}
+
 static const void *prepare(PlushCook *cook, const PlushParams *params)
 {
     PlushArena *arena = plush_scratch(cook), *sample = plush_arena_create(arena);
-    PlushValue *near = PLUSH_NEW(arena, PlushValue, 1);
+    Found *found = PLUSH_NEW(arena, Found, 1);
+    PlushValue *near = &found->near;
     const PlushValue *first = plush_needed(cook, "near", 0);
     TriMesh mesh = trimesh_of_value(sample, first, value_origin(first));
     float distance = body_length(&mesh, params->distance, DISTANCE_SHARE);
@@ -59,8 +106,8 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
         const PlushValue *later = plush_needed(cook, "set", next);
         Vec3d origin = value_origin(body);
         plush_arena_clear(sample);
-        Box room =
-            box_join(box_about(sample, body, origin), box_about(sample, plush_needed(cook, "near", next), origin));
+        Box now = box_about(sample, body, origin);
+        Box room = box_join(now, box_about(sample, plush_needed(cook, "near", next), origin));
         for (size_t p = 0; p < set->part_count; p++) {
             const PlushPart *part = &set->parts[p];
             if (part->kind == PLUSH_MESH && !plush_value_find(near, part->name) &&
@@ -68,27 +115,35 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
                                box_pad(room, distance)))
                 plush_value_add(arena, near, part);
         }
+        if (value_point_count(body) > 0)
+            find_hollow(arena, sample, set, origin, now, found);
     }
     plush_arena_destroy(sample);
-    return near;
+    return found;
 }
 
 static bool cook(PlushCook *cook, const PlushParams *params)
 {
     (void)params;
+    PlushArena *arena = plush_scratch(cook);
     const PlushValue *in = plush_input(cook, "in");
     if (in->part_count == 0)
         return true;
-    const PlushValue *near = plush_prepared(cook);
-    for (size_t p = 0; near && p < in->part_count; p++)
-        if (in->parts[p].kind == PLUSH_MESH && plush_value_find(near, in->parts[p].name))
-            plush_value_add(plush_scratch(cook), plush_output(cook, "out"), &in->parts[p]);
-    return near != NULL;
+    const Found *found = plush_prepared(cook);
+    for (size_t p = 0; found && p < in->part_count; p++) {
+        PlushPart part = in->parts[p];
+        if (part.kind != PLUSH_MESH || !plush_value_find(&found->near, part.name))
+            continue;
+        if (plush_value_find(&found->hollow, part.name))
+            *(float *)plush_part_new_attribute(arena, &part, "hollow", PLUSH_ON_PART, PLUSH_TYPE_FLOAT) = 1;
+        plush_value_add(arena, plush_output(cook, "out"), &part);
+    }
+    return found != NULL;
 }
 
 PLUSH_NODE(nearby) = {
     .doc = "Keeps the meshes that come near a character at any time in the shot. They are the same on every frame, so "
-           "a solver can take them as colliders.",
+           "a solver can take them as colliders. Rooms, and open floors and walls, get `hollow` unless they have it.",
     .inputs =
         {
             {"in", PLUSH_ANY, "Props, or other characters."},

@@ -172,7 +172,8 @@ PLUSH_NODE(cloth_solve) = {
         {
             {"in", PLUSH_MESH, "The garments: any polygons. Pins follow it as it moves, unless `attach` is wired."},
             {"collider", PLUSH_MESH,
-             "Closed meshes keep cloth outside; open ones keep it on its own side. Where a closed one has `yield` "
+             "Closed meshes keep cloth outside; open and `hollow` ones keep it on its own side. Where a closed one has "
+             "`yield` "
              "painted towards 1, cloth that is caught on it pulls through.",
              .optional = true, .many = true},
             {"attach", PLUSH_MESH, "The body on which the pins ride.", .optional = true},

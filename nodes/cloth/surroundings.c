@@ -31,11 +31,15 @@ void surroundings_check_start(PlushCook *cook, const ClothModel *model, const Cl
     PlushArena *arena = plush_scratch(cook);
     const PlushValue *colliders = plush_input(cook, "collider");
     for (size_t p = 0; p < colliders->part_count; p++) {
+        if (part_is_hollow(&colliders->parts[p]))
+            continue;
         TriMesh mesh = trimesh_of_part(arena, &colliders->parts[p]);
         mesh.points = plush_part_points_about(arena, &colliders->parts[p], origin);
         size_t buried = cloth_count_buried(arena, model, state, &mesh);
         if (buried)
-            plush_warn(cook, "%zu of the cloth's points start too deep inside %s to be pushed out: move them clear",
+            plush_warn(cook,
+                       "%zu of the cloth's points start too deep inside %s to be pushed out: move them clear, or "
+                       "set its `hollow`",
                        buried, colliders->parts[p].name);
     }
 }
@@ -85,8 +89,8 @@ static bool gather_colliders(PlushCook *cook, const Jump *jump, ClothFrame *fram
             const float *yield = NULL;
             if (plush_part_find(part, "yield") && !(yield = plush_painted(cook, part, (PlushPainted){1, "yield"})))
                 return false;
-            LIST_PUSH(arena, &colliders,
-                      (ClothCollider){mesh, jump_start(arena, jump, from, mesh.points, mesh.point_count), yield});
+            from = jump_start(arena, jump, from, mesh.points, mesh.point_count);
+            LIST_PUSH(arena, &colliders, (ClothCollider){mesh, from, yield, part_is_hollow(part)});
         }
     }
     frame->colliders = colliders.items;

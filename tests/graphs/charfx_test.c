@@ -1,5 +1,6 @@
 // The body nodes and the charfx template, on a ball in a skirt.
 #include "geo/deform/repose.h"
+#include "tests/support/shapes.h"
 #include "tests/support/support.h"
 
 #define BALL "  ball: {type: sphere, radius: 0.2, rows: 17, columns: 32, name: /char/skin}\n"
@@ -62,8 +63,45 @@ static void only_near_props_collide_and_the_body_gives_way_in_full(void **state)
     const PlushValue *props = test_cook(graph, "props", 1);
     assert_int_equal(props->part_count, 1);
     assert_string_equal(props->parts->name, "/desk");
+    assert_null(plush_part_find(props->parts, "hollow"));
     assert_near(bounds_of(test_cook(graph, "body/clean", 1)).low.y, -0.2, 0.002);
     assert_near(bounds_of(test_cook(graph, "body/clean", 25)).low.y, -0.17, 0.003);
+}
+
+// Two balls that overlap by 4 cm stand a little into the floor, and a sheet falls beside them.
+static void a_room_holds_cloth_in_and_leaves_the_body_alone(void **state)
+{
+    (void)state;
+    const char *form = "frames: 1-9\nnodes:\n" BALL "  left: {type: transform, in: ball, translate: [-0.36, 0, 0]}\n"
+                       "  skin: {type: merge, in: [ball, left]}\n"
+                       "  box: {type: box, size: [3, 3, 3], name: /room}\n"
+                       "  room: {type: transform, in: box, translate: [0, 1.31, 0]}\n"
+                       "  plane: {type: grid, size: [20, 20], rows: 2, columns: 2, name: /floor}\n"
+                       "  other: {type: rename, in: plane, to: /wall}\n"
+                       "  floor: {type: transform, in: plane, rotate: [%d, 0, 0], translate: [0, -0.19, 0]}\n"
+                       "  wall: {type: transform, in: other, rotate: [%d, 0, 90], translate: [0.3, 0, 0]}\n"
+                       "  corner: {type: merge, in: [floor, wall]}\n"
+                       "  rag: {type: grid, size: [0.2, 0.2], rows: 5, columns: 5}\n"
+                       "  beside: {type: transform, in: rag, translate: [0, 0, 0.5]}\n"
+                       "  alone: {type: body, skin: skin}\n"
+                       "  fx: {type: charfx, skin: skin, sim: beside, props: %s}\n";
+    for (int set = 0; set < 3; set++) {
+        int turn = set == 2 ? 180 : 0;
+        const char *graph = plush_format(test_arena(), form, turn, turn, set ? "corner" : "room");
+        const PlushValue *props = test_cook(graph, "fx/body/props", 1);
+        assert_int_equal(props->part_count, set ? 2 : 1);
+        assert_non_null(plush_part_find(props->parts, "hollow"));
+        assert_near(test_gap(test_cook(graph, "fx/body/clean", 1), test_cook(graph, "alone/clean", 1)), 0, 1e-5);
+        assert_near(bounds_of(test_cook(graph, "fx/cloth/solve", 9)).low.y, -0.189, 0.001);
+    }
+}
+
+static void a_prop_that_cuts_the_body_in_two_is_suspected(void **state)
+{
+    (void)state;
+    test_write("cut.yaml", "plush: 1\nnodes:\n" BALL "  blade: {type: box, size: [1, 0.01, 1]}\n"
+                           "  x: {type: deintersect, in: ball, props: blade}\n");
+    assert_contains(test_plush("run", "cut.yaml", "x").output, "a prop that cuts deep");
 }
 
 static void two_characters_leave_the_gap_between_them(void **state)
@@ -206,6 +244,8 @@ int main(void)
         TEST(a_character_may_lack_cloth_or_fur),
         TEST(a_garment_with_no_render_mesh_holds_the_fur_down_beside_one_that_has),
         TEST(only_near_props_collide_and_the_body_gives_way_in_full),
+        TEST(a_room_holds_cloth_in_and_leaves_the_body_alone),
+        TEST(a_prop_that_cuts_the_body_in_two_is_suspected),
         TEST(two_characters_leave_the_gap_between_them),
         TEST(a_painted_override_outlives_a_new_point_count_far_away),
         TEST(jiggle_rings_as_a_damped_spring),

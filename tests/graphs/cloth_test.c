@@ -64,6 +64,15 @@ static void a_thin_closed_prop_holds_cloth_as_a_thick_one_does(void **state)
         }
 }
 
+static void a_hollow_collider_keeps_cloth_inside(void **state)
+{
+    (void)state;
+    const char *nodes = "cube: {type: box, size: [2, 1, 2]}\n"
+                        "  jar: {type: attribute_create, in: cube, name: hollow, value: true}\n"
+                        "  x: {type: cloth_solve, in: sheet, collider: jar, thickness: 0.003}";
+    assert_near(place(nodes, 20, MIDDLE).y, -0.497, 0.001);
+}
+
 static void pins_follow_the_input_and_let_go(void **state)
 {
     (void)state;
@@ -289,6 +298,7 @@ int main(void)
         TEST(each_of_several_colliders_moves),
         TEST(a_collider_may_change_its_faces),
         TEST(a_thin_closed_prop_holds_cloth_as_a_thick_one_does),
+        TEST(a_hollow_collider_keeps_cloth_inside),
         TEST(pins_follow_the_input_and_let_go),
         TEST(flat_panels_set_the_size_and_textures_do_not),
         TEST(a_curved_mesh_keeps_its_shape),

@@ -35,6 +35,7 @@ typedef struct {
     TriMesh mesh;       // At the end of the frame.
     const Vec3 *before; // Its points at the start.
     const float *yield; // NULL, or for each point of a solid: 0 is firm, and at 1 cloth that is caught pulls through.
+    bool hollow;        // It is a sheet even if it is closed.
 } ClothCollider;
 
 typedef struct {

@@ -54,7 +54,7 @@ static void gather(Colliders *colliders, size_t index, Box course, NearbyList *n
     const TriMesh *mesh = &collider->mesh;
     Vec3 end = vec3_add_scaled(solver->centre, solver->drift, solver->frame->seconds);
     Box reach = box_pad(course, SURPRISE * solver->model->size);
-    int side = enclosure(mesh);
+    int side = collider->hollow ? 0 : enclosure(mesh);
     colliders->insides[index] = (Inside){.mesh = mesh, .shift = end};
     Inside *inside = side && collider_is_rigid(collider) ? &colliders->insides[index] : NULL;
     float travel2 = 0;
