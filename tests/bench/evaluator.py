@@ -1,11 +1,11 @@
 """What the evaluator itself costs: beside ninja and Blender, and as graphs and shots grow."""
 
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from common import PLUSH, blender_peer, multiple, need, plush_run, python_peer, scratch, speedup, timed
 
-RUNS = 20
+RUNS, ROUNDS = 20, 3
 
 EDIT_SCRIPT = """
 local plush = require "plush"
@@ -61,14 +61,14 @@ def chain(count: int, side: int) -> list[str]:
 
 
 def cold_and_warm(nodes: list[str], runs: int) -> tuple[float, float]:
-    """Seconds from process start to exit: once cold, and the mean when up to date."""
+    """Seconds from process start to exit: once cold, and the median when up to date."""
     with scratch() as folder:
         write_graph(Path(folder, "graph.yaml"), nodes)
         command = PLUSH, "run", "graph.yaml", "--cache", "cache"
         cold = timed(*command, cwd=folder).wall
         warm = [timed(*command, cwd=folder) for _ in range(runs)]
         assert all(" 0 nodes cooked" in timing.output for timing in warm)
-    return cold, mean(timing.wall for timing in warm)
+    return cold, median(timing.wall for timing in warm)
 
 
 def no_op() -> None:
@@ -76,7 +76,9 @@ def no_op() -> None:
     ninja = python_peer("graph_noop.py", "ninja").json()["wall_ms"]
     save = "save: {type: write, in: n%d, file: result.obj}"
     for name, graph in ("tree", tree), ("chain", lambda count: [*chain(count, 2), save % count]):
-        (cold, warm), (cold_large, warm_large) = cold_and_warm(graph(10_000), RUNS), cold_and_warm(graph(100_000), 5)
+        # In turn, so that both sizes meet one load.
+        rounds = [(*cold_and_warm(graph(10_000), 9), *cold_and_warm(graph(100_000), 3)) for _ in range(ROUNDS)]
+        cold, warm, cold_large, warm_large = map(median, zip(*rounds))
         large = f"A {name} of 100,000 nodes"
         multiple(f"A {name} of 10,000 nodes, up to date", warm * 1e3, "ms", "ninja", ninja, most=1)
         multiple(f"{large}, up to date", warm_large * 1e3, "ms", "of 10,000", warm * 1e3, most=12)
