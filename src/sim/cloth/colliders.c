@@ -13,6 +13,7 @@ static const float DEEPEST_FACING = 3;  // In thicknesses: how far inside a seco
 static const float SHEET_OFFSET = 0.2F; // In thicknesses. An open collider has no inside to give way into.
 static const float PINCHED_HOLD = 0.1F; // Of a pin's pull.
 static const float YIELDING_PUSH = 300; // m/s^2, at a yield of 1: enough to sweep cloth aside, but not to stretch it.
+static const float BLOW_DEPTH = 0.001F; // m. A quick blow pushes harder too, so as to stop a point in about this far.
 
 // A surface as one point meets it.
 typedef struct {
@@ -70,10 +71,11 @@ static void set_plane(const Solver *solver, size_t point, int slot, Surface surf
     planes->level[lane] = vec3_dot(surface.normal, quad_vec3(solver->points[point])) - surface.distance + from;
     planes->rise[lane] = vec3_dot(surface.normal, surface.travel) + to - from;
     planes->friction[lane] = friction;
-    float seconds = surface.yield > 0 ? solver->step_seconds / surface.yield : INFINITY;
-    planes->strength[lane] = YIELDING_PUSH * seconds * seconds;
     Quad *velocity = &solver->velocities[point];
     float course = vec3_dot(surface.normal, quad_vec3(*velocity)) * solver->substep_seconds;
+    float closing = maxf(vec3_dot(surface.normal, surface.travel) - course, 0) / solver->substep_seconds;
+    float seconds = surface.yield > 0 ? solver->step_seconds / surface.yield : INFINITY;
+    planes->strength[lane] = (YIELDING_PUSH + closing * closing / (2 * BLOW_DEPTH)) * seconds * seconds;
     (*velocity)[3] = maxf((*velocity)[3], vec3_dot(surface.normal, surface.travel) + to - surface.distance - course);
 }
 

@@ -123,14 +123,21 @@ static void a_fast_collider_raises_the_substeps_and_does_not_pass_through(void *
     assert_true(cloth->state.points[25 * 25 / 2].y > 12 * TEST_FRAME + RADIUS);
 }
 
-// A small ball rises through the place of a sheet. Returns the sheet's greatest strain.
-static float lift_with_ball(TestCloth *cloth, float yield)
+// A small ball that starts a centimetre under the place of a sheet.
+static void add_rising_ball(TestCloth *cloth, float speed, float yield)
 {
-    test_cloth_collide(cloth, test_sphere((Vec3){0, -0.06F, 0}, 0.05F, 8), (Vec3){0, 1, 0});
-    float *map = PLUSH_NEW(test_arena(), float, cloth->colliders[0].mesh.point_count), strain = 0;
+    test_cloth_collide(cloth, test_sphere((Vec3){0, -0.06F, 0}, 0.05F, 8), (Vec3){0, speed, 0});
+    float *map = PLUSH_NEW(test_arena(), float, cloth->colliders[0].mesh.point_count);
     for (size_t i = 0; i < cloth->colliders[0].mesh.point_count; i++)
         map[i] = yield;
     cloth->colliders[0].yield = map;
+}
+
+// Returns the sheet's greatest strain.
+static float lift_with_ball(TestCloth *cloth, float yield)
+{
+    add_rising_ball(cloth, 1, yield);
+    float strain = 0;
     for (int frame = 0; frame < 8; frame++) {
         test_cloth_run(cloth, 1);
         strain = maxf(strain, test_cloth_strain(cloth, 0));
@@ -155,6 +162,17 @@ static void a_collider_that_yields_moves_loose_cloth_and_lets_taut_cloth_through
         if (yield)
             assert_near(taut->state.points[MIDDLE].y, 0, 0.02);
     }
+}
+
+static void a_collider_that_yields_carries_off_loose_cloth_that_it_kicks(void **state)
+{
+    (void)state;
+    enum { SIDE = 17, MIDDLE = SIDE * SIDE / 2, SPEED = 3, FRAMES = 3 };
+    TestCloth *cloth = test_cloth(level_square(0.25F, 0, SIDE), TEST_COTTON);
+    add_rising_ball(cloth, SPEED, 0.5F);
+    test_cloth_run(cloth, FRAMES);
+    float top = FRAMES * SPEED * TEST_FRAME - 0.01F;
+    assert_near(cloth->state.points[MIDDLE].y, top, 0.015);
 }
 
 static void a_falling_sheet_piles_up_without_crossing(void **state)
@@ -252,6 +270,7 @@ int main(void)
         TEST(leaves_a_solid_that_it_starts_in_even_if_that_is_inside_out),
         TEST(a_fast_collider_raises_the_substeps_and_does_not_pass_through),
         TEST(a_collider_that_yields_moves_loose_cloth_and_lets_taut_cloth_through),
+        TEST(a_collider_that_yields_carries_off_loose_cloth_that_it_kicks),
         TEST(a_falling_sheet_piles_up_without_crossing),
         TEST(untangles_sheets_that_start_through_each_other),
         TEST(layers_take_their_order),
