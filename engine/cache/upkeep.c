@@ -261,12 +261,12 @@ static void sweep(Survey *survey, const Items *items, double oldest, uint64_t *r
     }
 }
 
-PlushCacheSummary plush_cache_trim(PlushArena *arena, const char *folder, uint64_t most_bytes)
+PlushCacheSummary plush_cache_trim(PlushArena *arena, const char *folder, uint64_t max_bytes)
 {
     GUARDED(NULL, (PlushCacheSummary){0});
     Survey survey = take_survey(arena, folder);
     PlushArena *scratch = plush_arena_create(arena);
-    uint64_t room = most_bytes;
+    uint64_t room = max_bytes;
     if (survey.logs.count)
         qsort(survey.logs.items, survey.logs.count, sizeof(Item), youngest_first);
     for (size_t i = 0; i < survey.logs.count; i++, plush_arena_clear(scratch))

@@ -27,6 +27,9 @@ static void tell_progress(Session *session, const Task *task)
     double each = done > 1 ? (session->last_frame_done - session->first_frame_done) / (double)(done - 1) : -1;
     PlushProgress progress = {done, session->frame_total, clock_seconds() - session->began};
     progress.seconds_left = each * (double)(session->frame_total - done);
+    // One frame has outlasted the estimate for all the rest, as when a solver catches up with it.
+    if (clock_seconds() - session->last_frame_done > progress.seconds_left)
+        progress.seconds_left = -1;
     progress.node = task->node->node->path;
     progress.frame = task->frame;
     options->on_progress(options->context, &progress);

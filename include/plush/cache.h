@@ -21,8 +21,8 @@ typedef struct {
 PLUSH_API PlushCacheSummary plush_cache_info(PlushArena *arena, const char *folder);
 // Reads everything against its checksum, and removes only what is damaged.
 PLUSH_API PlushCacheSummary plush_cache_verify(PlushArena *arena, const char *folder);
-// Removes what has not been used for 30 days, and then the least recently used until the rest fits in `most_bytes`.
-PLUSH_API PlushCacheSummary plush_cache_trim(PlushArena *arena, const char *folder, uint64_t most_bytes);
+// Removes what has not been used for 30 days, and then the least recently used until the rest fits in `max_bytes`.
+PLUSH_API PlushCacheSummary plush_cache_trim(PlushArena *arena, const char *folder, uint64_t max_bytes);
 
 PLUSH_END
 

@@ -92,7 +92,8 @@ static const void *prepare(PlushCook *cook, const PlushParams *params)
     Bound *bound = PLUSH_NEW(arena, Bound, 1);
     bound->sheet = trimesh_of_value(arena, rest, value_origin(rest));
     if (bound->sheet.triangle_count == 0) {
-        plush_fail(cook, "there is no simulated mesh to carry %s: `onto` has no faces", in->parts[0].name);
+        plush_fail(cook, "there is no simulated mesh to carry %s: `onto` has no faces. In a character, check `sim`",
+                   in->parts[0].name);
         return NULL;
     }
     WrapSheet sheet = {&bound->sheet, trimesh_point_normals(arena, &bound->sheet),
