@@ -50,10 +50,13 @@ class Shots(unittest.TestCase):
         self.assertLessEqual(len(failed), 1, failed)
 
     def test_mirrored_and_faster(self):
-        self.assertTrue(self.passes(self.variant("walk", mirror=True, speed=1.5)))
+        for name, speed in ("walk", 1.5), ("cartwheel", 1.2):
+            with self.subTest(name):
+                self.assertTrue(self.passes(self.variant(name, mirror=True, speed=speed)))
 
-    def test_captured_dances_with_hands_on_hips(self):
-        for clip, skip in ("cmu_131_03_hop", 5.5), ("rokoko_dance", 1.5):
+    def test_captured_motions(self):
+        """The first two put hands on hips."""
+        for clip, skip in ("cmu_131_03_hop", 5.5), ("rokoko_dance", 1.5), ("fair_dab", 0), ("cmu_144_03_turn", 2):
             with self.subTest(clip):
                 self.assertTrue(self.passes(self.variant("kick", capture=SHARED / f"data/mocap/{clip}.bvh", skip=skip)))
 
