@@ -50,7 +50,7 @@ BULLET := src/sim/rigid/bullet
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(BUILD)/catalog.o $(BUILD)/bullet_module.o
 
 .PHONY: all demo test tests referee browser examples lint sanitize fuzz fuzzers bench figures docs format clean FORCE
-.PHONY: sanitize-threads install uninstall deb
+.PHONY: sanitize-build sanitize-threads install uninstall deb
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -129,8 +129,9 @@ examples: all
 	@PLUSH=$(abspath $(BUILD)/plush) python3 -B -m unittest discover -v -s tests/docs -p '*_test.py' -k '*$(ONLY)*'
 
 # LeakSanitizer can misjudge the thread storage of a library loaded late, such as Embree, and crash scanning it.
-sanitize:
-	@ASAN_OPTIONS=intercept_tls_get_addr=0 $(MAKE) BUILD=$(BUILD)/sanitize test \
+# sanitize-build only builds.
+sanitize sanitize-build:
+	@ASAN_OPTIONS=intercept_tls_get_addr=0 $(MAKE) BUILD=$(BUILD)/sanitize $(if $(filter sanitize,$@),test,tests) \
 		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
 # Those that do the most side by side. ONLY=all takes every test.
