@@ -73,7 +73,7 @@ void REAL(free)(void *block);
 BARE static bool is_refused(void)
 {
     // A sanitizer makes a new thread's first few allocations, and dies if one fails.
-    static _Thread_local int spared = SANITIZED ? 4 : 0;
+    static _Thread_local int spared = SANITIZED ? 8 : 0;
     if (spared > 0) {
         spared--;
         return false;
