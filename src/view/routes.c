@@ -112,18 +112,6 @@ static bool route_node(Query *query)
            reply_with(query, node);
 }
 
-// {edits, show}; one that is left out stays as it is.
-static bool route_wish(Query *query)
-{
-    Viewer *viewer = query->viewer;
-    const PlushData *edits = plush_data_find(query->asked, "edits"), *show = plush_data_find(query->asked, "show");
-    const char *refusal;
-    if (viewer_wish(viewer, query->arena, edits ? edits : &viewer->edits, show ? show : &viewer->show, &refusal))
-        return reply_with(query, data_of_field(query->arena, "take", PLUSH_DATA_OF_NUMBER(viewer->take_count)));
-    *query->reply = http_text(HTTP_BAD_REQUEST, refusal);
-    return true;
-}
-
 // The arrays that go with a frame.
 typedef struct {
     PlushArena *arena;
@@ -186,17 +174,39 @@ static void reply_with_frame(Query *query, size_t index)
     *query->reply = (HttpReply){HTTP_OK, "application/octet-stream", bytes, size};
 }
 
-// {frame, attribute, have} moves the playhead, and gives that frame if it is ready soon.
-static bool route_frame(Query *query)
+// Moves the playhead, and replies with that frame if it is ready soon. Returns whether it was.
+static bool offer_frame(Query *query)
 {
     Viewer *viewer = query->viewer;
     double frame = plush_data_number(query->asked, "frame"), until = wall_seconds() + FRAME_SECONDS;
     cook_seek(viewer, frame);
     while (!viewer->take || !take_has(viewer->take, take_index(viewer->take, frame)))
         if (!viewer_wait(viewer, until))
-            return true;
+            return false;
     reply_with_frame(query, take_index(viewer->take, frame));
     return true;
+}
+
+// {frame, attribute, have}
+static bool route_frame(Query *query)
+{
+    offer_frame(query);
+    return true;
+}
+
+// {edits, show} gives {take}; one that is left out stays as it is. With the fields of `frame` too, it gives that frame
+// instead if it is ready soon, which spares each step of a drag a second request.
+static bool route_wish(Query *query)
+{
+    Viewer *viewer = query->viewer;
+    const PlushData *edits = plush_data_find(query->asked, "edits"), *show = plush_data_find(query->asked, "show");
+    const char *refusal;
+    if (!viewer_wish(viewer, query->arena, edits ? edits : &viewer->edits, show ? show : &viewer->show, &refusal)) {
+        *query->reply = http_text(HTTP_BAD_REQUEST, refusal);
+        return true;
+    }
+    PlushData granted = data_of_field(query->arena, "take", PLUSH_DATA_OF_NUMBER(viewer->take_count));
+    return (plush_data_find(query->asked, "frame") && offer_frame(query)) || reply_with(query, granted);
 }
 
 // {node, part, point} gives how each morph target moves that point.

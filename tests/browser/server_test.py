@@ -125,6 +125,19 @@ class ServerTest(unittest.TestCase):
         _, arrays = self.frame(2, have=[part["arrays"][name]["id"] for name in (".starts", ".corners")])
         self.assertEqual(list(arrays), [".points"])
 
+    def test_a_wish_brings_the_frame_that_it_changed(self):
+        self.start()
+        self.viewer.ask("wish", show={"nodes": ["moved"]})
+        before = self.frame(2)[1][".points"]
+
+        def wish():
+            reply = self.viewer.post("wish", edits={"params": {"size": 2}}, frame=2)[1]
+            return not reply.startswith(b'{"') and reply  # Text says that it is still cooking.
+
+        reply = self.until(wish)
+        self.assertIn(self.frame(2)[1][".points"], reply)
+        self.assertNotIn(before, reply)
+
     def test_an_edit_cancels_a_cook_and_keeps_the_rest(self):
         slow = "  slow: {type: wrangle, in: moved, with: {n: 1e15}, code: 'for i = 1, n do P.y = P.y + 0 end'}\n"
         self.start(SHOT.replace("overrides:", slow + "overrides:"))

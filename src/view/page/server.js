@@ -21,15 +21,10 @@ export async function ask(route, body = {}) {
 /** @type {Map<string, [ArrayBuffer, number, number]>} The arrays of the last frame, which the next mostly shares. */
 let held = new Map();
 
-/**
- * @param {number} frame
- * @param {string} attribute
- * @returns {Promise<?import('./state.js').Picture>} Null if it is still cooking.
- */
-export async function fetchFrame(frame, attribute) {
-  const had = held;
-  const response = await post('frame', {frame, attribute, have: [...had.keys()]});
-  if (!response) return null;
+/** @typedef {import('./state.js').Picture} Picture */
+
+/** @param {Response} response @param {string} attribute @param {typeof held} had @returns {Promise<Picture>} */
+async function readPicture(response, attribute, had) {
   const buffer = await response.arrayBuffer();
   const [length] = new Uint32Array(buffer, 0, 1);
   const header = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length)));
@@ -44,4 +39,25 @@ export async function fetchFrame(frame, attribute) {
     }
   }
   return {take: header.take, frame: header.frame, attribute, sides: header.sides};
+}
+
+/** @param {number} frame @param {string} attribute @returns {Promise<?Picture>} Null if it is still cooking. */
+export async function fetchFrame(frame, attribute) {
+  const had = held;
+  const response = await post('frame', {frame, attribute, have: [...had.keys()]});
+  return response && readPicture(response, attribute, had);
+}
+
+/**
+ * @param {object} wish
+ * @param {number} frame
+ * @param {string} attribute
+ * @returns {Promise<{take: number, picture: (Picture|undefined)}>} With the frame, if it cooked quickly.
+ */
+export async function postWish(wish, frame, attribute) {
+  const had = held;
+  const response = await post('wish', {...wish, frame, attribute, have: [...had.keys()]});
+  if (response.headers.get('Content-Type') === 'application/json') return response.json();
+  const picture = await readPicture(response, attribute, had);
+  return {take: picture.take, picture};
 }

@@ -1,7 +1,7 @@
 // Keeps the page and the server in step: wishes go one way, and frames and news the other.
 import {clamp, toast} from './dom.js';
 import {Graph, nodeOf} from './graph.js';
-import {Refusal, ask, fetchFrame} from './server.js';
+import {Refusal, ask, fetchFrame, postWish} from './server.js';
 import {set, state, watch} from './state.js';
 
 const NEWS_MILLISECONDS = 80;
@@ -45,22 +45,25 @@ function showing() {
   };
 }
 
-/** @returns {Promise<void>} */
+/** @returns {Promise<boolean>} Whether the server took any. */
 async function sendWishes() {
   const {edits} = state;
   const show = state.graph ? JSON.stringify(showing()) : '';
   const wish = {};
   if (edits !== sent.edits) wish.edits = edits;
   if (show && show !== sent.show) wish.show = JSON.parse(show);
-  if (!wish.edits && !wish.show) return;
+  if (!wish.edits && !wish.show) return false;
   try {
-    sent.take = (await ask('wish', wish)).take;
-    Object.assign(sent, {edits, show, at: wish.edits ? performance.now() : sent.at});
+    const {take, picture} = await postWish(wish, state.frame, state.attribute);
+    Object.assign(sent, {edits, show, take, at: wish.edits ? performance.now() : sent.at});
+    if (picture) set({picture});
+    return true;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (!wish.edits) return;
+    if (!wish.edits) return false;
     toast(error.message, true);
     set({edits: sent.edits, refused: error.message});
+    return false;
   }
 }
 
@@ -71,10 +74,10 @@ export function isCurrent() {
     picture.frame === state.frame && picture.attribute === state.attribute;
 }
 
-/** One wish, then one try for its frame: so a drag shows every step that cooks quickly, and cancels the rest. */
+/** One wish, which tries once for its frame: so a drag shows every step that cooks quickly, and cancels the rest. */
 async function exchange() {
   const woken = new Promise((resolve) => { wake = resolve; });
-  await sendWishes();
+  if (await sendWishes()) return undefined;
   if (!state.take || isCurrent()) return woken;
   const picture = await fetchFrame(state.frame, state.attribute);
   if (picture) set({picture});
