@@ -70,7 +70,7 @@ def call_fault(words: list[str]) -> str | None:
 
 def make_fault(words: list[str]) -> str | None:
     """What is wrong with the words that follow `make`."""
-    targets = re.findall(r"(?m)^([a-z-]+):", text_of(r"Makefile|.*\.mk"))
+    targets = " ".join(re.findall(r"(?m)^([a-z][a-z -]*):(?!=)", text_of(r"Makefile|.*\.mk"))).split()
     unknown = [word for word in words if re.fullmatch("[a-z][a-z-]*", word) and word not in targets]
     return f"there is no `make {unknown[0]}`" if unknown else None
 

@@ -160,7 +160,9 @@ class Reader(ExitStack):
         until, expected = marks.get("until"), int(marks.get("status", 0))
         where = {"cwd": self.folder, "env": self.environment(marks), "start_new_session": True}
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        with subprocess.Popen(["bash", "-e", "-o", "pipefail", "-c", script], **where, **pipes) as process:
+        # A suite that was started in the background ignores SIGINT, and so would what it starts.
+        shell = ["env", "--default-signal=INT", "bash", "-e", "-o", "pipefail", "-c", script]
+        with subprocess.Popen(shell, **where, **pipes) as process:
             try:
                 output = read_until(process, until)
                 if until:
